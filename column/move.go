@@ -1,0 +1,157 @@
+package column
+
+// Append adds a copy of rows from to to of src, another vector of the same kind.
+func (v *Vector) Append(src *Vector, from, to int) {
+	n := to - from
+	if src.constant {
+		v.appendCopies(src.value, n)
+		return
+	}
+	src.Load()
+	switch v.kind {
+	case Bytes:
+		bytes := src.data[src.offsets[from]:src.offsets[to]]
+		out := v.ExtendStrings(n, len(bytes))
+		copy(out.Data[out.Offsets[0]:], bytes)
+		rebase(out.Offsets, src.offsets[from:to+1])
+	case List:
+		v.child.Append(src.child, int(src.offsets[from]), int(src.offsets[to]))
+		offset(v.child.n)
+		v.offsets = grow(v.offsets, n)
+		rebase(v.offsets[v.n:], src.offsets[from:to+1])
+		v.added(n)
+	case Opaque:
+		v.cells = append(v.cells, src.cells[from:to]...)
+		v.added(n)
+	default:
+		copy(v.ExtendRaw(n), src.data[from*v.kind.Width():])
+	}
+	if len(src.nulls) != 0 {
+		copy(v.WritableNulls()[v.n-n:], src.nulls[from:to])
+	}
+}
+
+// Take makes v a copy of the given rows of src, another vector of the same kind.
+func (v *Vector) Take(src *Vector, rows []int32) {
+	if src.constant {
+		v.Fill(src.value, len(rows))
+		return
+	}
+	v.Reset()
+	v.AppendRows(src, rows)
+}
+
+// AppendRows adds a copy of the given rows of src, another vector of the same kind.
+func (v *Vector) AppendRows(src *Vector, rows []int32) {
+	src.Load()
+	n := len(rows)
+	switch v.kind {
+	case Bytes:
+		v.gatherStrings(src.Strings(), rows)
+	case List:
+		for _, row := range rows {
+			v.child.Append(src.child, int(src.offsets[row]), int(src.offsets[row+1]))
+			v.EndList()
+		}
+	case Opaque:
+		v.cells = grow(v.cells, n)
+		gather(v.cells[v.n:], src.cells, rows)
+		v.added(n)
+	default:
+		gatherRaw(v.ExtendRaw(n), src.data, v.kind.Width(), rows)
+	}
+	if len(src.nulls) != 0 {
+		gather(v.WritableNulls()[v.n-n:], src.nulls, rows)
+	}
+}
+
+// AppendRowsOrNull is [Vector.AppendRows] where a negative row adds a null.
+func (v *Vector) AppendRowsOrNull(src *Vector, rows []int32) {
+	if src.n == 0 {
+		v.AppendNulls(len(rows))
+		return
+	}
+	var present [512]int32
+	for len(rows) > 0 {
+		chunk := rows[:min(len(rows), len(present))]
+		var signs int32
+		for i, row := range chunk {
+			present[i], signs = max(row, 0), signs|row
+		}
+		if signs < 0 && v.kind.Width() == 0 {
+			v.appendRuns(src, chunk)
+		} else if v.AppendRows(src, present[:len(chunk)]); signs < 0 {
+			nulls := v.WritableNulls()[v.n-len(chunk):]
+			for i, row := range chunk {
+				nulls[i] = nulls[i] || row < 0
+			}
+		}
+		rows = rows[len(chunk):]
+	}
+}
+
+// appendRuns spares values of unbounded size from being copied under a null.
+func (v *Vector) appendRuns(src *Vector, rows []int32) {
+	for start, end := 0, 0; start < len(rows); start = end {
+		missing := rows[start] < 0
+		for end < len(rows) && rows[end] < 0 == missing {
+			end++
+		}
+		if missing {
+			v.AppendNulls(end - start)
+		} else {
+			v.AppendRows(src, rows[start:end])
+		}
+	}
+}
+
+func gatherRaw(out, in []byte, width int, rows []int32) {
+	switch width {
+	case 1:
+		gather(out, in, rows)
+	case 2:
+		gather(reinterpret[uint16](out), reinterpret[uint16](in), rows)
+	case 4:
+		gather(reinterpret[uint32](out), reinterpret[uint32](in), rows)
+	case 8:
+		gather(reinterpret[uint64](out), reinterpret[uint64](in), rows)
+	default:
+		gather(reinterpret[[2]uint64](out), reinterpret[[2]uint64](in), rows)
+	}
+}
+
+func gather[T any](out, in []T, rows []int32) {
+	out = out[:len(rows)]
+	for i, row := range rows {
+		out[i] = in[row]
+	}
+}
+
+func (v *Vector) gatherStrings(in Strings, rows []int32) {
+	size := 0
+	for _, row := range rows {
+		size += int(in.Offsets[row+1] - in.Offsets[row])
+	}
+	out := v.ExtendStrings(len(rows), size)
+	at := int(out.Offsets[0])
+	for i, row := range rows {
+		from, to := int(in.Offsets[row]), int(in.Offsets[row+1])
+		// A short value moves as one 16-byte word; the next row overwrites the excess.
+		if to-from <= 16 && from+16 <= len(in.Data) && at+16 <= len(out.Data) {
+			word := [16]byte(in.Data[from:])
+			*(*[16]byte)(out.Data[at:]) = word
+		} else {
+			copy(out.Data[at:], in.Data[from:to])
+		}
+		at += to - from
+		out.Offsets[i+1] = int32(at)
+	}
+}
+
+// rebase continues out from its first offset with the lengths in in.
+func rebase(out, in []int32) {
+	shift := out[0] - in[0]
+	for i, end := range in {
+		out[i] = end + shift
+	}
+}

@@ -1,0 +1,80 @@
+package expr
+
+import (
+	"fmt"
+
+	"github.com/apache/arrow-go/v18/arrow"
+
+	"github.com/sortless/sortless/column"
+)
+
+// Selector finds the rows for which every one of some conditions is true. A condition can fail
+// only on rows that passed those before it. One goroutine at a time may use it.
+type Selector struct {
+	conditions []condition
+	marks      []bool
+	rows       []int32
+}
+
+type condition struct {
+	*subset
+	safe bool
+}
+
+// sparse is the share of rows, as its inverse, below which it pays to gather the survivors before
+// the next condition.
+const sparse = 8
+
+// NewSelector prepares bound conditions for batches that have the given columns.
+func NewSelector(conditions []Expr, columns []*Column) (*Selector, error) {
+	s, positions := &Selector{}, positionsOf(columns)
+	for _, whole := range conditions {
+		if t := whole.Type(); t == nil || t.ID() != arrow.BOOL && t.ID() != arrow.NULL {
+			return nil, fmt.Errorf("the condition %s is not a bound boolean", whole)
+		}
+		for _, e := range Conjuncts(whole) {
+			sub, err := newSubset(e, positions)
+			if err != nil {
+				return nil, err
+			}
+			s.conditions = append(s.conditions, condition{sub, Analyze(e, nil).CannotFail})
+		}
+	}
+	return s, nil
+}
+
+// Select gives the rows that pass, ascending. They are valid until the next call.
+func (s *Selector) Select(batch *column.Batch) (_ []int32, err error) {
+	defer column.Recover(&err)
+	s.marks = allTrue(s.marks, max(batch.Len, 1))[:batch.Len]
+	rest := s.conditions
+	for ; len(rest) > 0 && rest[0].safe && column.Count(s.marks)*sparse > batch.Len; rest = rest[1:] {
+		passed, err := rest[0].all(batch)
+		if err != nil {
+			return nil, err
+		}
+		column.And(s.marks, s.marks, column.Values[bool](passed))
+		if nulls := passed.Nulls(); nulls != nil {
+			column.AndNot(s.marks, s.marks, nulls)
+		}
+	}
+	s.rows = column.Selection(s.rows, s.marks)
+	for _, c := range rest {
+		passed, err := c.some(batch, s.rows)
+		if err != nil {
+			return nil, err
+		}
+		marks := s.marks[:len(s.rows)]
+		if nulls := passed.Nulls(); nulls != nil {
+			column.AndNot(marks, column.Values[bool](passed), nulls)
+		} else {
+			marks = column.Values[bool](passed)
+		}
+		c.rows = column.Selection(c.rows, marks)
+		for i, position := range c.rows {
+			s.rows[i] = s.rows[position]
+		}
+		s.rows = s.rows[:len(c.rows)]
+	}
+	return s.rows, nil
+}
