@@ -1,0 +1,152 @@
+package sortprops
+
+import (
+	"slices"
+
+	"github.com/sortless/sortless/expr"
+)
+
+// Facts is what is known of a stream of rows. It is immutable and safe for concurrent use; each
+// With method returns a copy. Nil and the zero value know nothing. Every expression must be bound,
+// and may mention columns that the stream no longer carries.
+type Facts struct {
+	statements
+}
+
+type statements struct {
+	semantics   expr.Semantics
+	orderings   []Ordering
+	groupings   [][]expr.Expr
+	keys        [][]expr.Expr
+	equalities  [][2]expr.Expr
+	constants   []expr.Expr
+	conditions  []expr.Expr
+	bounds      []bound
+	domains     []map[*expr.Column]expr.Domain
+	definitions []map[*expr.Column]expr.Expr // a layer mentions only the layers before it
+}
+
+type bound struct {
+	expr   expr.Expr
+	domain expr.Domain
+}
+
+func (f *Facts) stated() statements {
+	if f == nil {
+		return statements{}
+	}
+	return f.statements
+}
+
+func (f *Facts) with(change func(*statements)) *Facts {
+	g := &Facts{statements: f.stated()}
+	change(&g.statements)
+	return g
+}
+
+func extended[T any](s []T, more ...T) []T { return append(slices.Clip(s), more...) }
+
+// WithSemantics says which engine the facts are about.
+func (f *Facts) WithSemantics(semantics expr.Semantics) *Facts {
+	if f != nil && f.semantics == semantics {
+		return f
+	}
+	return f.with(func(s *statements) { s.semantics = semantics })
+}
+
+// WithOrdering adds orderings that the rows have.
+func (f *Facts) WithOrdering(orderings ...Ordering) *Facts {
+	return f.with(func(s *statements) { s.orderings = extended(s.orderings, orderings...) })
+}
+
+// WithGrouping adds that rows which are equal on all the expressions are adjacent.
+func (f *Facts) WithGrouping(exprs ...expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.groupings = extended(s.groupings, exprs) })
+}
+
+// WithKey adds that no two rows are equal on all the expressions, where null equals null. So a
+// nullable column with SQL's UNIQUE constraint is no key. With no expression, there is at most one row.
+func (f *Facts) WithKey(exprs ...expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.keys = extended(s.keys, exprs) })
+}
+
+// WithEquality adds that in each row a and b, of one type, are equal or both null.
+func (f *Facts) WithEquality(a, b expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.equalities = extended(s.equalities, [2]expr.Expr{a, b}) })
+}
+
+// WithConstant adds that each expression is equal in all rows.
+func (f *Facts) WithConstant(exprs ...expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.constants = extended(s.constants, exprs...) })
+}
+
+// WithCondition adds conditions that are true of each row, as after a filter.
+func (f *Facts) WithCondition(conditions ...expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.conditions = extended(s.conditions, conditions...) })
+}
+
+// WithDomain adds that e takes only values in d.
+func (f *Facts) WithDomain(e expr.Expr, d expr.Domain) *Facts {
+	return f.with(func(s *statements) { s.bounds = extended(s.bounds, bound{e, d}) })
+}
+
+// WithDomains is [Facts.WithDomain] for many columns, and costs nothing for those that no proof
+// touches. The caller must not change the map afterwards.
+func (f *Facts) WithDomains(domains map[*expr.Column]expr.Domain) *Facts {
+	return f.with(func(s *statements) { s.domains = extended(s.domains, domains) })
+}
+
+// WithDefinitions adds new columns that are computed from earlier ones, as by a projection. The
+// caller must not change the map afterwards.
+func (f *Facts) WithDefinitions(definitions map[*expr.Column]expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.definitions = extended(s.definitions, definitions) })
+}
+
+// Unordered gives what still holds after the rows are shuffled.
+func (f *Facts) Unordered() *Facts {
+	return f.with(func(s *statements) { s.orderings, s.groupings = nil, nil })
+}
+
+// Reversed gives what holds when the rows are read backwards.
+func (f *Facts) Reversed() *Facts {
+	return f.with(func(s *statements) {
+		s.orderings = slices.Clone(s.orderings)
+		for i, o := range s.orderings {
+			s.orderings[i] = o.Reverse()
+		}
+	})
+}
+
+// Repeated gives what still holds after each row is repeated in place, any number of times.
+func (f *Facts) Repeated() *Facts {
+	return f.with(func(s *statements) {
+		for _, key := range s.keys {
+			s.groupings = extended(s.groupings, key)
+		}
+		s.keys = nil
+	})
+}
+
+// And gives the facts of f and g together, about one stream, under f's semantics.
+func (f *Facts) And(g *Facts) *Facts {
+	t := g.stated()
+	return f.with(func(s *statements) {
+		s.orderings, s.groupings = extended(s.orderings, t.orderings...), extended(s.groupings, t.groupings...)
+		s.keys, s.equalities = extended(s.keys, t.keys...), extended(s.equalities, t.equalities...)
+		s.constants, s.conditions = extended(s.constants, t.constants...), extended(s.conditions, t.conditions...)
+		s.bounds, s.domains = extended(s.bounds, t.bounds...), extended(s.domains, t.domains...)
+		s.definitions = extended(s.definitions, t.definitions...)
+	})
+}
+
+// Semantics are those of the engine that the facts are about.
+func (f *Facts) Semantics() expr.Semantics { return f.stated().semantics }
+
+// Orderings are those that were stated, not those that follow. The caller must not change them.
+func (f *Facts) Orderings() []Ordering { return f.stated().orderings }
+
+// Groupings are those that were stated. The caller must not change them.
+func (f *Facts) Groupings() [][]expr.Expr { return f.stated().groupings }
+
+// Keys are those that were stated. The caller must not change them.
+func (f *Facts) Keys() [][]expr.Expr { return f.stated().keys }
