@@ -88,6 +88,14 @@ func (b *Batch) Hold() *Batch {
 	return held
 }
 
+// Keep is [Vector.Keep] on each column.
+func (b *Batch) Keep(src *Batch) {
+	for i, v := range b.Columns {
+		v.Keep(src.Columns[i])
+	}
+	b.Len = src.Len
+}
+
 // Release lets go of what [Batch.Hold] retained.
 func (b *Batch) Release() { b.Reset() }
 

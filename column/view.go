@@ -56,10 +56,23 @@ func (v *Vector) Hold() *Vector {
 		return v.copyOf(0, v.n)
 	}
 	held := New(v.typ)
-	held.ViewArrow(v.source, v.start, v.start+v.n)
-	held.source.Retain()
-	held.retained = true
+	held.Keep(v)
 	return held
+}
+
+// Keep is [Vector.Hold] into v, whose buffers it uses again.
+func (v *Vector) Keep(src *Vector) {
+	switch {
+	case src.constant:
+		v.Fill(src.value, src.n)
+	case src.source != nil:
+		v.ViewArrow(src.source, src.start, src.start+src.n)
+		v.source.Retain()
+		v.retained = true
+	default:
+		v.Reset()
+		v.Append(src, 0, src.n)
+	}
 }
 
 // Release lets go of what [Vector.Hold] retained, and empties the vector.

@@ -1,0 +1,63 @@
+package exec
+
+import (
+	"maps"
+
+	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/expr"
+)
+
+// demand is what the reader of a node wants of it. The zero value is every column, in batches of at
+// most the batch size.
+type demand struct {
+	// columns, if not nil, are those that are read. The others may hold anything, and are cheapest as
+	// constant nulls.
+	columns map[*expr.Column]bool
+	// whole allows batches of any size, because nothing is computed from them.
+	whole bool
+}
+
+// only demands the columns that the expressions mention.
+func only(exprs ...expr.Expr) demand {
+	return demand{columns: map[*expr.Column]bool{}}.with(exprs...)
+}
+
+// with adds the columns that the expressions mention, to compute those expressions. Nil ones are skipped.
+func (d demand) with(exprs ...expr.Expr) demand {
+	more := demand{columns: maps.Clone(d.columns)}
+	for _, e := range exprs {
+		if e != nil && more.columns != nil {
+			expr.EachColumn(e, func(c *expr.Column) { more.columns[c] = true })
+		}
+	}
+	return more
+}
+
+func (d demand) reads(c *expr.Column) bool { return d.columns == nil || d.columns[c] }
+
+// marks tells, for each of the columns, whether it is read.
+func (d demand) marks(columns []*expr.Column) []bool {
+	read := make([]bool, len(columns))
+	for i, c := range columns {
+		read[i] = d.reads(c)
+	}
+	return read
+}
+
+// takeRows makes out the given rows of in, which ascend without repeats. Columns that are not read
+// become nulls, and rows without gaps are not copied.
+func takeRows(out, in *column.Batch, rows []int32, read []bool) {
+	n := len(rows)
+	if n > 0 && int(rows[n-1]-rows[0]) == n-1 {
+		out.View(in, int(rows[0]), int(rows[0])+n)
+		return
+	}
+	for i, v := range out.Columns {
+		if read[i] && n > 0 {
+			v.Take(in.Columns[i], rows)
+		} else {
+			v.Fill(column.Value{}, n)
+		}
+	}
+	out.Len = n
+}
