@@ -2,6 +2,7 @@ package sortprops
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/sortless/sortless/expr"
 )
@@ -11,19 +12,23 @@ import (
 // and may mention columns that the stream no longer carries.
 type Facts struct {
 	statements
+	mu    sync.Mutex
+	graph *graph // built by the first question
 }
 
 type statements struct {
-	semantics   expr.Semantics
-	orderings   []Ordering
-	groupings   [][]expr.Expr
-	keys        [][]expr.Expr
-	equalities  [][2]expr.Expr
-	constants   []expr.Expr
-	conditions  []expr.Expr
-	bounds      []bound
-	domains     []map[*expr.Column]expr.Domain
-	definitions []map[*expr.Column]expr.Expr // a layer mentions only the layers before it
+	semantics    expr.Semantics
+	orderings    []Ordering
+	inner        []Requirement // each Ordered holds among rows that are equal on Grouped, adjacent or not
+	groupings    [][]expr.Expr
+	dependencies [][2][]expr.Expr
+	keys         [][]expr.Expr
+	equalities   [][2]expr.Expr
+	constants    []expr.Expr
+	conditions   []expr.Expr
+	bounds       []bound
+	domains      []map[*expr.Column]expr.Domain
+	definitions  []map[*expr.Column]expr.Expr // a layer mentions only the layers before it
 }
 
 type bound struct {
@@ -59,6 +64,20 @@ func (f *Facts) WithOrdering(orderings ...Ordering) *Facts {
 	return f.with(func(s *statements) { s.orderings = extended(s.orderings, orderings...) })
 }
 
+// WithOrderingWithin adds an ordering that holds among any rows that are equal on the given
+// expressions, whether or not they are adjacent.
+func (f *Facts) WithOrderingWithin(given []expr.Expr, o Ordering) *Facts {
+	if len(given) == 0 {
+		return f.WithOrdering(o)
+	}
+	return f.with(func(s *statements) { s.inner = extended(s.inner, Requirement{given, o}) })
+}
+
+// WithDependency adds that rows which are equal on from are equal on to.
+func (f *Facts) WithDependency(from, to []expr.Expr) *Facts {
+	return f.with(func(s *statements) { s.dependencies = extended(s.dependencies, [2][]expr.Expr{from, to}) })
+}
+
 // WithGrouping adds that rows which are equal on all the expressions are adjacent.
 func (f *Facts) WithGrouping(exprs ...expr.Expr) *Facts {
 	return f.with(func(s *statements) { s.groupings = extended(s.groupings, exprs) })
@@ -90,8 +109,8 @@ func (f *Facts) WithDomain(e expr.Expr, d expr.Domain) *Facts {
 	return f.with(func(s *statements) { s.bounds = extended(s.bounds, bound{e, d}) })
 }
 
-// WithDomains is [Facts.WithDomain] for many columns, and costs nothing for those that no proof
-// touches. The caller must not change the map afterwards.
+// WithDomains is [Facts.WithDomain] for many columns without definitions, and costs nothing for
+// those that no proof touches. The caller must not change the map afterwards.
 func (f *Facts) WithDomains(domains map[*expr.Column]expr.Domain) *Facts {
 	return f.with(func(s *statements) { s.domains = extended(s.domains, domains) })
 }
@@ -104,7 +123,7 @@ func (f *Facts) WithDefinitions(definitions map[*expr.Column]expr.Expr) *Facts {
 
 // Unordered gives what still holds after the rows are shuffled.
 func (f *Facts) Unordered() *Facts {
-	return f.with(func(s *statements) { s.orderings, s.groupings = nil, nil })
+	return f.with(func(s *statements) { s.orderings, s.inner, s.groupings = nil, nil, nil })
 }
 
 // Reversed gives what holds when the rows are read backwards.
@@ -113,6 +132,10 @@ func (f *Facts) Reversed() *Facts {
 		s.orderings = slices.Clone(s.orderings)
 		for i, o := range s.orderings {
 			s.orderings[i] = o.Reverse()
+		}
+		s.inner = slices.Clone(s.inner)
+		for i, r := range s.inner {
+			s.inner[i].Ordered = r.Ordered.Reverse()
 		}
 	})
 }
@@ -135,6 +158,7 @@ func (f *Facts) And(g *Facts) *Facts {
 		s.keys, s.equalities = extended(s.keys, t.keys...), extended(s.equalities, t.equalities...)
 		s.constants, s.conditions = extended(s.constants, t.constants...), extended(s.conditions, t.conditions...)
 		s.bounds, s.domains = extended(s.bounds, t.bounds...), extended(s.domains, t.domains...)
+		s.inner, s.dependencies = extended(s.inner, t.inner...), extended(s.dependencies, t.dependencies...)
 		s.definitions = extended(s.definitions, t.definitions...)
 	})
 }
@@ -150,3 +174,24 @@ func (f *Facts) Groupings() [][]expr.Expr { return f.stated().groupings }
 
 // Keys are those that were stated. The caller must not change them.
 func (f *Facts) Keys() [][]expr.Expr { return f.stated().keys }
+
+// ask runs a question on a fresh walk. Questions to one Facts share its graph, and take turns.
+func ask[T any](f *Facts, question func(*walk) T) T {
+	if f == nil {
+		f = new(Facts)
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.graph == nil {
+		f.graph = newGraph(&f.statements)
+	}
+	// A declaration that panics must not leave a half-changed graph behind.
+	g := f.graph
+	f.graph = nil
+	w := &g.walk
+	start := w.save()
+	answer := question(w)
+	w.restore(start)
+	w.budget, f.graph = budget, g
+	return answer
+}
