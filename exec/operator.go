@@ -47,6 +47,13 @@ func (op *operator) build() (stream, error) {
 		if len(n.Order) == 0 {
 			return op.union(n)
 		}
+		return op.merge(n)
+	case *plan.Sort:
+		return op.sort(n.Input, n.Keys)
+	case *plan.TopK:
+		return op.topK(n)
+	case *plan.PartialSort:
+		return op.partialSort(n)
 	}
 	return nil, &UnsupportedError{op.node}
 }

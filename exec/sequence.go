@@ -32,6 +32,7 @@ type sequence[T any] struct {
 	reading bool   // own is inside a split
 	spent   time.Duration
 	hired   bool
+	alone   bool // no workers are ever hired
 	lent    T // what the caller has, if it must be dropped
 	lending bool
 
@@ -87,7 +88,7 @@ func newSequence[T any](op *operator, k keeper[T], build func(scope *operator) (
 // failure it must not be called again.
 func (s *sequence[T]) next() (none T, err error) {
 	s.takeBack()
-	if !s.hired && s.op.Threads > 1 {
+	if !s.hired && !s.alone && s.op.Threads > 1 {
 		if s.spent > worthHelp || s.op.eager && s.reading {
 			s.hire()
 		} else {
