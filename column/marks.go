@@ -42,6 +42,18 @@ func AndNot(out, a, b []bool) {
 	}
 }
 
+// Not sets out[i] to !a[i].
+func Not(out, a []bool) {
+	o, x := reinterpret[byte](out), reinterpret[byte](a)
+	i := 0
+	for ; i+8 <= len(o); i += 8 {
+		binary.LittleEndian.PutUint64(o[i:], binary.LittleEndian.Uint64(x[i:])^0x0101010101010101)
+	}
+	for ; i < len(o); i++ {
+		o[i] = x[i] ^ 1
+	}
+}
+
 // Count gives the number of true marks.
 func Count(marks []bool) int { return bytes.Count(reinterpret[byte](marks), []byte{1}) }
 

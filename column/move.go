@@ -133,19 +133,22 @@ func (v *Vector) gatherStrings(in Strings, rows []int32) {
 		size += int(in.Offsets[row+1] - in.Offsets[row])
 	}
 	out := v.ExtendStrings(len(rows), size)
-	at := int(out.Offsets[0])
 	for i, row := range rows {
-		from, to := int(in.Offsets[row]), int(in.Offsets[row+1])
-		// A short value moves as one 16-byte word; the next row overwrites the excess.
-		if to-from <= 16 && from+16 <= len(in.Data) && at+16 <= len(out.Data) {
-			word := [16]byte(in.Data[from:])
-			*(*[16]byte)(out.Data[at:]) = word
-		} else {
-			copy(out.Data[at:], in.Data[from:to])
-		}
-		at += to - from
-		out.Offsets[i+1] = int32(at)
+		out.Put(i, &in, int(row))
 	}
+}
+
+// Put copies a row of in to row i of what [Vector.ExtendStrings] added. Rows are put in sequence.
+func (s *Strings) Put(i int, in *Strings, row int) {
+	at, from, to := int(s.Offsets[i]), int(in.Offsets[row]), int(in.Offsets[row+1])
+	// A short value moves as one 16-byte word; the next row overwrites the excess.
+	if to-from <= 16 && from+16 <= len(in.Data) && at+16 <= len(s.Data) {
+		word := [16]byte(in.Data[from:])
+		*(*[16]byte)(s.Data[at:]) = word
+	} else {
+		copy(s.Data[at:], in.Data[from:to])
+	}
+	s.Offsets[i+1] = int32(at + to - from)
 }
 
 // rebase continues out from its first offset with the lengths in in.

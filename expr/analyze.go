@@ -11,10 +11,14 @@ import (
 func (c *Call) Analyze(domains []Domain) Properties {
 	site := Site{c, domains}
 	p := c.declared(site)
+	if c.semantics.NaN == NaNUnordered && slices.ContainsFunc(domains, func(d Domain) bool { return !d.NotNaN }) {
+		p = Properties{Nulls: p.Nulls, CannotFail: p.CannotFail, Result: p.Result, Hint: "no argument is NaN"}
+	}
 	p.complete(site)
+	bounded := !p.Result.Min.IsNull() && !p.Result.Max.IsNull()
 	p.Result = p.Result.Intersect(DomainOfType(c.Type()))
 	p.boundNulls(domains)
-	if c.function.Volatility == Immutable && c.overload.Kernel != nil && c.semantics.knowsOrderOf(c.Type()) {
+	if !bounded && c.function.Volatility == Immutable && c.overload.Kernel != nil && c.semantics.knowsOrderOf(c.Type()) {
 		p.boundByCorners(site)
 	}
 	return p

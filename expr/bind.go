@@ -165,6 +165,7 @@ func Fold(e Expr) Expr {
 // Apply runs the call's kernel on one value for each argument.
 func (c *Call) Apply(values ...column.Value) (_ column.Value, err error) {
 	defer column.Recover(&err)
+	values = values[:len(values)-c.overload.Absorbed]
 	arguments := make([]*column.Vector, len(values))
 	for i, v := range values {
 		arguments[i] = column.New(c.arguments[i].Type())

@@ -174,10 +174,10 @@ func (c *compiler) compileCall(s *slot, call *Call) (err error) {
 	if call.overload.Kernel == nil {
 		return fmt.Errorf("function %q has no kernel", call.function.Name)
 	}
-	n := len(call.arguments)
+	n := len(call.arguments) - call.overload.Absorbed
 	s.vector = column.New(call.Type())
 	st := &step{slot: s, slots: make([]*slot, n), arguments: make([]*column.Vector, n)}
-	for i, a := range call.arguments {
+	for i, a := range call.arguments[:n] {
 		if i == 0 || call.overload.Guard == nil || Analyze(a, nil).CannotFail {
 			st.slots[i], err = c.compile(a)
 		} else {

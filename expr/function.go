@@ -91,6 +91,9 @@ type Overload struct {
 	Kernel Kernel
 	// Guard is set if some rows must not reach some arguments.
 	Guard Guard
+	// Absorbed is the number of last arguments, all literals, whose values Bind built into the
+	// kernel. The kernel is not passed them, so a long list costs nothing for each batch.
+	Absorbed int
 	// Properties declares what holds of a call. Nil promises nothing.
 	Properties func(Site) Properties
 	// Variant separates overloads that differ in something other than types and semantics.

@@ -58,7 +58,7 @@ type Properties struct {
 	CannotFail bool
 
 	// Result bounds the output. It need not repeat what follows from Nulls and, for a call with a
-	// kernel, from Monotonic.
+	// kernel, from Monotonic: unless both bounds are set, the kernel is run on the ends of the ranges.
 	Result Domain
 
 	// Bucket and Cycle speak of a call with one argument that is not constant, whose nulls

@@ -65,6 +65,14 @@ func Mul(a, b Num) (Num, bool) {
 	return product, ok
 }
 
+// MulShift gives a * b * 10^shift, rounded half away from zero. The shift is not positive.
+func MulShift(a, b Num, shift int) (Num, bool) {
+	if product, ok := Mul(a, b); ok {
+		return Shift(product, shift, HalfAway)
+	}
+	return divBig(new(big.Int).Mul(a.BigInt(), b.BigInt()), big.NewInt(1), shift, HalfAway)
+}
+
 // Div gives a * 10^shift / b, rounded. The shift may be negative; b is not zero.
 func Div(a, b Num, shift int, mode Rounding) (Num, bool) {
 	x, xOK := scaleUp(a, max(shift, 0))
