@@ -20,6 +20,22 @@ type Overload struct {
 	// Result is the canonical type of the result.
 	Result arrow.DataType
 	Properties
+
+	// New makes the state for rows that only arrive. A host that only plans leaves it nil.
+	New func() Accumulator
+	// NewRetractable makes the state for rows that also leave. If it is nil, a live table refuses
+	// the aggregate.
+	NewRetractable func() Retractable
+	// Constants is the number of arguments, at the end, that Bind has read as literals. The state
+	// does not receive them.
+	Constants int
+	// KeepsNulls says that the state receives rows in which an argument is null. By default it
+	// never sees a null.
+	KeepsNulls bool
+	// Shares, if not empty, names the state. Calls on the same rows that name the same state have
+	// one between them, and Output tells it which result to emit.
+	Shares string
+	Output int
 }
 
 // Properties are what the planner may assume of an aggregate. The zero value promises nothing.
@@ -62,3 +78,6 @@ func (c Call) String() string {
 	}
 	return text
 }
+
+// Inputs are the arguments that the call's state receives.
+func (c Call) Inputs() []expr.Expr { return c.Arguments[:len(c.Arguments)-c.Overload.Constants] }
