@@ -2,6 +2,7 @@ package exec
 
 import (
 	"maps"
+	"slices"
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
@@ -61,3 +62,30 @@ func takeRows(out, in *column.Batch, rows []int32, read []bool) {
 	}
 	out.Len = n
 }
+
+// A narrowing is some of the columns of a batch.
+type narrowing struct {
+	columns []*expr.Column
+	places  []int
+}
+
+// narrow picks those of the columns that are read.
+func (d demand) narrow(columns []*expr.Column) (n narrowing) {
+	for i, c := range columns {
+		if d.reads(c) {
+			n.columns, n.places = append(n.columns, c), append(n.places, i)
+		}
+	}
+	return n
+}
+
+// pick makes out share the picked vectors of in.
+func (n narrowing) pick(out, in *column.Batch) {
+	out.Columns, out.Len = out.Columns[:0], in.Len
+	for _, place := range n.places {
+		out.Columns = append(out.Columns, in.Columns[place])
+	}
+}
+
+// sized gives n elements with arbitrary contents, in the memory of s if that is large enough.
+func sized[T any](s []T, n int) []T { return slices.Grow(s[:0], n)[:n] }

@@ -6,6 +6,9 @@ import (
 )
 
 func (op *operator) distinctOn(n *plan.DistinctOn) (stream, error) {
+	if err := checkComparable(n.Keys); err != nil {
+		return nil, err
+	}
 	in, err := op.input(n.Input, op.need.with(n.Keys...))
 	columns := n.Columns()
 	read := op.need.marks(columns)

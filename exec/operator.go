@@ -41,6 +41,10 @@ func (op *operator) build() (stream, error) {
 		return op.project(n)
 	case *plan.Limit:
 		return op.limit(n)
+	case *plan.Aggregate:
+		return op.aggregate(n)
+	case *plan.Join:
+		return op.join(n)
 	case *plan.DistinctOn:
 		return op.distinctOn(n)
 	case *plan.Union:

@@ -43,7 +43,7 @@ type Options struct {
 	// columns. It must not change or keep the batch. Its error ends the query, which runs on one thread.
 	Observe func(plan.Node, *column.Batch) error
 
-	// eager starts workers however little there is to do.
+	// eager treats small inputs as large: it starts workers at once, and makes tables and splits tiny.
 	eager bool
 }
 
@@ -106,6 +106,14 @@ func newQuery(o Options) (*query, error) {
 		q.Threads = 1
 	}
 	return q, nil
+}
+
+// large gives a number of rows from which a large input is treated differently.
+func (q *query) large(rows int) int {
+	if q.eager {
+		return 5
+	}
+	return rows
 }
 
 // onClose has f called when the query has ended and no worker runs. It is safe for concurrent use.

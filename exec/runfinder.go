@@ -2,7 +2,6 @@ package exec
 
 import (
 	"math"
-	"slices"
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
@@ -16,7 +15,7 @@ const longRun = 48
 // a stride apart, and then only the rows between those that differ.
 type runFinder struct {
 	evaluator *expr.Evaluator
-	indexes   []int // of the columns that the keys read
+	read      narrowing // the columns that the keys read
 	whole     column.Batch
 	sample    column.Batch
 
@@ -29,18 +28,12 @@ type runFinder struct {
 }
 
 func newRunFinder(keys []expr.Expr, columns []*expr.Column) (_ *runFinder, err error) {
-	f, need := &runFinder{length: longRun}, only(keys...)
-	var read []*expr.Column
-	for i, c := range columns {
-		if need.reads(c) {
-			f.indexes, read = append(f.indexes, i), append(read, c)
-		}
-	}
-	f.whole.Columns, f.sample = make([]*column.Vector, len(read)), *newBatch(read)
+	f := &runFinder{length: longRun, read: only(keys...).narrow(columns)}
+	f.sample = *newBatch(f.read.columns)
 	for _, key := range keys {
 		f.last = append(f.last, column.New(key.Type()))
 	}
-	f.evaluator, err = expr.NewEvaluator(keys, read)
+	f.evaluator, err = expr.NewEvaluator(keys, f.read.columns)
 	return f, err
 }
 
@@ -50,10 +43,7 @@ func (f *runFinder) reset() { f.started = false }
 // starts gives the rows of a batch, which is not empty, that start a run. They are valid until the
 // next call. A call that fails changes nothing.
 func (f *runFinder) starts(batch *column.Batch) ([]int32, error) {
-	for i, index := range f.indexes {
-		f.whole.Columns[i] = batch.Columns[index]
-	}
-	f.whole.Len = batch.Len
+	f.read.pick(&f.whole, batch)
 	var rows []int32
 	if f.length >= longRun && batch.Len >= longRun {
 		rows = f.suspects(batch.Len)
@@ -124,7 +114,7 @@ func (f *runFinder) compare(rows []int32) ([]*column.Vector, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.marks = slices.Grow(f.marks[:0], batch.Len)[:batch.Len]
+	f.marks = sized(f.marks, batch.Len)
 	clear(f.marks)
 	for _, key := range keys {
 		markChanges(f.marks, key)

@@ -33,7 +33,7 @@ type sequence[T any] struct {
 	spent   time.Duration
 	hired   bool
 	alone   bool // no workers are ever hired
-	lent    T // what the caller has, if it must be dropped
+	lent    T    // what the caller has, if it must be dropped
 	lending bool
 
 	claiming sync.Mutex

@@ -16,20 +16,10 @@ func (op *operator) sort(input plan.Node, keys sortprops.Ordering) (stream, erro
 	}
 	var sorted *sortedRuns
 	return shape.restore(blocking(func() (int, error) {
-		piles := make([]pile, op.Threads)
-		op.onClose(func() {
-			for _, p := range piles {
-				p.release(op)
-			}
-		})
-		err := op.drain(in, func(worker int) (sink, error) {
-			return func(split int, batch *column.Batch) error { return piles[worker].add(op, split, batch) }, nil
-		})
+		all, err := op.pileUp(in)
 		if err != nil {
 			return 0, err
 		}
-		all := slices.Concat(piles...)
-		slices.SortStableFunc(all, func(a, b *piled) int { return a.split - b.split })
 		if sorted, err = op.sortPile(shape, all); err != nil {
 			return 0, err
 		}
@@ -47,7 +37,7 @@ func (op *operator) keyedInput(input plan.Node, keys sortprops.Ordering) (*sortS
 	return shape, evaluated(in, shape.exprs, input.Columns()), err
 }
 
-// A pile holds keyed rows until they are sorted.
+// A pile holds keyed rows until they are sorted or indexed.
 type pile []*piled
 
 type piled struct {
@@ -55,6 +45,22 @@ type piled struct {
 	split int
 	bytes int
 	open  bool // the batch owns its rows, and takes more
+}
+
+// pileUp holds all rows of a stream, in sequence, until the pile is released or the query ends.
+func (op *operator) pileUp(in stream) (pile, error) {
+	piles := make([]pile, op.Threads)
+	op.onClose(func() {
+		for _, p := range piles {
+			p.release(op)
+		}
+	})
+	err := op.drain(in, func(worker int) (sink, error) {
+		return func(split int, batch *column.Batch) error { return piles[worker].add(op, split, batch) }, nil
+	})
+	all := slices.Concat(piles...)
+	slices.SortStableFunc(all, func(a, b *piled) int { return a.split - b.split })
+	return all, err
 }
 
 // Batches of fewer rows than this are copied together.
