@@ -77,7 +77,12 @@ func (s *Sums) Merge(into []int32, other *Sums, from []int32) {
 			continue
 		}
 		a.state += b.state &^ (oneTerm - 1)
-		s.add(group, b.int192, b.exponent())
+		// A sum of integers must keep its exponent, for the integers that follow.
+		if a.exponent() == b.exponent() && a.length() < room && b.length() < room {
+			a.int192 = a.plus(b.int192)
+		} else {
+			s.add(group, b.int192, b.exponent())
+		}
 		if b.state&hasExcess != 0 {
 			ours, theirs := s.excessOf(group), other.excess[from[i]]
 			ours.add(&theirs.Mantissa, theirs.Exponent, &s.scratch[0])

@@ -130,3 +130,17 @@ func TestOrdinaryFloatsCostFourWords(t *testing.T) {
 		t.Errorf("%d groups take %d bytes", groups, size)
 	}
 }
+
+func TestIntegersMayFollowAMerge(t *testing.T) {
+	var ours, theirs exact.Sums
+	group := []int32{0}
+	ours.Grow(1)
+	theirs.Grow(1)
+	exact.Integers(&ours, exact.Add, group, []int64{0})
+	exact.Integers(&theirs, exact.Add, group, []int64{5})
+	ours.Merge(group, &theirs, group)
+	exact.Integers(&ours, exact.Add, group, []int64{2})
+	if total, fits := ours.Integer(0); !fits || total.LowBits() != 7 {
+		t.Errorf("the sum is %v", total)
+	}
+}
