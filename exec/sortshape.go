@@ -98,21 +98,3 @@ func (s *sortShape) restore(payloads stream) stream {
 		}, nil
 	})
 }
-
-// evaluated gives a stream of the values of expressions over the columns of in.
-func evaluated(in stream, exprs []expr.Expr, columns []*expr.Column) stream {
-	return mapBatches(in, func() (func(*column.Batch) (*column.Batch, error), error) {
-		return newProjection(exprs, columns)
-	})
-}
-
-// newProjection gives a function whose result is valid until its next call.
-func newProjection(exprs []expr.Expr, columns []*expr.Column) (func(*column.Batch) (*column.Batch, error), error) {
-	evaluator, err := expr.NewEvaluator(exprs, columns)
-	var out column.Batch
-	return func(batch *column.Batch) (_ *column.Batch, err error) {
-		out.Columns, err = evaluator.Evaluate(batch)
-		out.Len = batch.Len
-		return &out, err
-	}, err
-}
