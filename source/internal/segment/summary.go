@@ -254,3 +254,8 @@ func extremes(d expr.Domain, order sortkey.Order) (first, last column.Value, ok 
 	compare := func(a, b column.Value) int { return compareValues(order, a, b) }
 	return slices.MinFunc(values, compare), slices.MaxFunc(values, compare), true
 }
+
+// AllNull is the summary of rows that are all null.
+func AllNull() Summary {
+	return Summary{Domain: expr.DomainOfValue(column.Value{}), sorted: everyOrder}
+}

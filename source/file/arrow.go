@@ -1,0 +1,196 @@
+package file
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"sync/atomic"
+
+	"github.com/apache/arrow-go/v18/arrow"
+	"github.com/apache/arrow-go/v18/arrow/array"
+	"github.com/apache/arrow-go/v18/arrow/ipc"
+	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/sortless/sortless/source/internal/segment"
+)
+
+// arrowFile is a file in either IPC format.
+type arrowFile struct {
+	version
+	schema *arrow.Schema
+	// batches read one batch each, into Go's memory.
+	batches []func() (arrow.RecordBatch, error)
+}
+
+func openArrow(versions []version, s *settings) (*segment.Table, error) {
+	files, schemas := make([]*arrowFile, len(versions)), make([]*arrow.Schema, len(versions))
+	for i, v := range versions {
+		files[i] = &arrowFile{version: v}
+		if err := files[i].index(); err != nil {
+			return nil, err
+		}
+		schemas[i] = files[i].schema
+	}
+	schema, positions, err := reconcile(versions, schemas)
+	if err != nil {
+		return nil, err
+	}
+	segments, room := make([][]*segment.Segment, len(files)), new(atomic.Int64)
+	room.Store(s.cache)
+	for i, f := range files {
+		if segments[i], err = f.examine(positions[i], room); err != nil {
+			return nil, err
+		}
+	}
+	return segment.Verified(schema, segments, &s.Options)
+}
+
+// options bound what a damaged length can make the reader allocate.
+func (f *arrowFile) options() []ipc.Option {
+	size := f.info.Size()
+	return []ipc.Option{ipc.WithAllocator(boundedAllocator{memory.NewGoAllocator(), size}), ipc.WithBodySizeLimit(size), ipc.WithMetadataSizeLimit(size)}
+}
+
+// index finds the schema and the batches.
+func (f *arrowFile) index() (err error) {
+	defer reading(&err, f.path, Arrow)
+	magic := make([]byte, len(ipc.Magic))
+	if _, err := f.ReadAt(magic, 0); err != nil {
+		return errors.Join(errors.New("the file is empty or cut off"), err)
+	}
+	if !bytes.Equal(magic, ipc.Magic) {
+		return f.indexStream()
+	}
+	reader, err := ipc.NewFileReader(f.whole(), f.options()...)
+	if err != nil {
+		return err
+	}
+	f.schema = reader.Schema()
+	for i := range reader.NumRecords() {
+		f.batches = append(f.batches, func() (arrow.RecordBatch, error) { return reader.RecordBatchAt(i) })
+	}
+	return nil
+}
+
+// indexStream finds where each batch of a stream lies, so that it can be read behind the schema
+// alone. Batches that follow a dictionary depend on all that came before, and stay in memory.
+func (f *arrowFile) indexStream() error {
+	content := f.whole()
+	messages := ipc.NewMessageReader(content, f.options()...)
+	defer messages.Release()
+	var schemaEnd, from int64
+	for {
+		message, err := messages.Message()
+		to, _ := content.Seek(0, io.SeekCurrent)
+		switch {
+		case errors.Is(err, io.EOF) && f.schema != nil && to-from <= 8:
+			return nil
+		case err != nil:
+			return fmt.Errorf("the file is cut off, or is not Arrow IPC: %w", err)
+		case f.schema == nil:
+			reader, err := ipc.NewReader(io.NewSectionReader(f, 0, to), f.options()...)
+			if err != nil {
+				return err
+			}
+			f.schema, schemaEnd = reader.Schema(), to
+		case message.Type() != ipc.MessageRecordBatch:
+			return f.keepStream()
+		default:
+			start := from
+			f.batches = append(f.batches, func() (arrow.RecordBatch, error) {
+				reader, err := ipc.NewReader(io.MultiReader(io.NewSectionReader(f, 0, schemaEnd), io.NewSectionReader(f, start, to-start)), f.options()...)
+				if err != nil {
+					return nil, err
+				}
+				return reader.Read()
+			})
+		}
+		from = to
+	}
+}
+
+func (f *arrowFile) keepStream() error {
+	reader, err := ipc.NewReader(f.whole(), f.options()...)
+	if err != nil {
+		return err
+	}
+	for f.batches = nil; reader.Next(); {
+		batch := reader.RecordBatch()
+		batch.Retain()
+		f.batches = append(f.batches, func() (arrow.RecordBatch, error) { return batch, nil })
+	}
+	return reader.Err()
+}
+
+// load gives the columns of a batch at some positions.
+func (f *arrowFile) load(i int, positions []int) (_ []arrow.Array, rows int, err error) {
+	defer reading(&err, f.path, Arrow)
+	batch, err := f.batches[i]()
+	if err != nil {
+		return nil, 0, err
+	}
+	arrays := segment.Pick(batch.Columns(), positions)
+	for _, a := range arrays {
+		if err := array.ValidateFull(a); err != nil {
+			return nil, 0, err
+		}
+	}
+	return arrays, int(batch.NumRows()), nil
+}
+
+// examine summarizes each batch, and keeps those that there is room for. A file's only batch must
+// fit in memory in any case.
+func (f *arrowFile) examine(positions []int, room *atomic.Int64) ([]*segment.Segment, error) {
+	found := make([][]*segment.Segment, len(f.batches))
+	err := segment.Parallel(len(found), func(i int) (err error) {
+		arrays, rows, err := f.load(i, positions)
+		if err != nil || rows == 0 {
+			return err
+		}
+		size := int64(0)
+		for _, a := range arrays {
+			size += int64(a.Data().SizeInBytes())
+		}
+		if kept := room.Add(-size); kept >= 0 || len(found) == 1 && kept+size > 0 {
+			found[i] = segment.Resident(f.path, 0, arrays, rows)
+			return nil
+		}
+		s := &segment.Segment{File: f.path, Rows: rows, Arrays: arrays}
+		err = s.Summarize(len(arrays))
+		s.Arrays, s.Load = nil, func(fields []int) ([]arrow.Array, error) {
+			arrays, _, err := f.load(i, segment.Pick(positions, fields))
+			return arrays, err
+		}
+		found[i] = []*segment.Segment{s}
+		return err
+	})
+	segments, start := slices.Concat(found...), int64(0)
+	for _, s := range segments {
+		s.Start, start = start, start+int64(s.Rows)
+	}
+	return segments, err
+}
+
+// boundedAllocator refuses what no file of its size can need, which a damaged length may ask for.
+type boundedAllocator struct {
+	memory.Allocator
+	fileSize int64
+}
+
+func (a boundedAllocator) check(size int) {
+	if int64(size) > max(1<<30, 1000*a.fileSize) {
+		panic(fmt.Sprintf("it asks for a buffer of %d bytes", size))
+	}
+}
+
+func (a boundedAllocator) Allocate(size int) []byte {
+	a.check(size)
+	return a.Allocator.Allocate(size)
+}
+
+func (a boundedAllocator) Reallocate(size int, b []byte) []byte {
+	a.check(size)
+	return a.Allocator.Reallocate(size, b)
+}
