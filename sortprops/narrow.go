@@ -1,6 +1,8 @@
 package sortprops
 
 import (
+	"slices"
+
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 )
@@ -48,26 +50,31 @@ func (g *graph) retract(mark int) {
 	}
 }
 
-// narrowToAny assumes that at least one of n cases holds. It keeps what every case narrows.
+// narrowToAny assumes that at least one of n cases holds, and keeps what every case narrows. A term
+// that some case leaves alone is dropped, because in that case's rows it may have no value at all.
 func (g *graph) narrowToAny(n int, assume func(i int)) {
-	var common []narrowing
+	var common []*term
+	hulls := map[*term]expr.Domain{}
 	for i := range n {
 		mark := len(g.narrowed)
 		assume(i)
-		if i == 0 {
-			for _, change := range g.narrowed[mark:] {
-				common = append(common, narrowing{change.term, change.term.stated})
+		changed := map[*term]bool{}
+		for _, change := range g.narrowed[mark:] {
+			if i == 0 && !changed[change.term] {
+				common, hulls[change.term] = append(common, change.term), change.term.stated
 			}
+			changed[change.term] = true
 		}
-		for j := range common {
-			common[j].before = common[j].before.Hull(*g.domain(common[j].term))
+		common = slices.DeleteFunc(common, func(t *term) bool { return !changed[t] })
+		for _, t := range common {
+			hulls[t] = hulls[t].Hull(t.stated)
 		}
 		if g.retract(mark); len(common) == 0 {
 			return
 		}
 	}
-	for _, c := range common {
-		g.narrow(c.term, c.before)
+	for _, t := range common {
+		g.narrow(t, hulls[t])
 	}
 }
 
