@@ -1,9 +1,12 @@
 package sortless
 
 import (
+	"slices"
 	"time"
 
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/sortless/sortless/rules"
 )
 
 // Option is a setting of a [Session]. A query reports a value that is out of range.
@@ -26,3 +29,7 @@ func WithMemoryLimit(bytes int64) Option { return func(s *Session) { s.run.Memor
 
 // WithTimeZone sets the zone in which calendar functions read zoned timestamps. The default is UTC.
 func WithTimeZone(zone *time.Location) Option { return func(s *Session) { s.semantics.Zone = zone } }
+
+// WithRules sets the rules that rewrite each plan, in place of [rules.Default]. With none, a plan
+// runs as it is bound, and uses no fact about order.
+func WithRules(list ...rules.Rule) Option { return func(s *Session) { s.rules = slices.Clone(list) } }

@@ -9,6 +9,7 @@ import (
 	"github.com/sortless/sortless/exec"
 	"github.com/sortless/sortless/internal/sql"
 	"github.com/sortless/sortless/plan"
+	"github.com/sortless/sortless/rules"
 )
 
 // Query runs SQL on one snapshot of each table that it names. The parameters are the values of $1,
@@ -91,5 +92,6 @@ func (s *Session) Execute(ctx context.Context, node plan.Node) (array.RecordRead
 }
 
 func (s *Session) optimize(node plan.Node) (plan.Explanation, error) {
-	return plan.Explanation{Plan: node}, nil
+	result, err := rules.Optimize(node, rules.Options{Rules: s.rules, Semantics: s.semantics})
+	return plan.Explanation{Plan: result.Plan, Decisions: result.Decisions}, err
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/sortless/sortless/groups"
 	"github.com/sortless/sortless/internal/sql"
 	"github.com/sortless/sortless/plan"
+	"github.com/sortless/sortless/rules"
 )
 
 // Session holds tables, functions and settings. It is safe for concurrent use: a query sees what
@@ -20,6 +21,7 @@ import (
 type Session struct {
 	run       exec.Options
 	semantics expr.Semantics
+	rules     []rules.Rule
 
 	mutex sync.Mutex
 	// tables is copied before a change if a query has been given it.
@@ -31,7 +33,7 @@ type Session struct {
 
 // New makes a session with the built-in functions and no tables.
 func New(options ...Option) *Session {
-	s := &Session{tables: map[string]plan.Table{}, functions: builtin.Catalog(), aggregates: groups.Builtins()}
+	s := &Session{rules: rules.Default(), tables: map[string]plan.Table{}, functions: builtin.Catalog(), aggregates: groups.Builtins()}
 	for _, option := range options {
 		option(s)
 	}

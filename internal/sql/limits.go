@@ -52,7 +52,7 @@ func (b *binder) countJoin(k *block) {
 func (b *binder) checkText() {
 	text := b.text
 	if len(text) > MaxLength {
-		panic(b.fail(TooLarge, nowhere, "the query has %d bytes, past the limit of %d", len(text), MaxLength))
+		panic(b.fail(TooLarge, nowhere, "the query is past the limit of %d bytes", MaxLength))
 	}
 	if at := strings.IndexByte(text, 0); at >= 0 {
 		panic(b.fail(Syntax, position(at), "the query holds a NUL character"))
