@@ -54,6 +54,8 @@ func (op *operator) build() (stream, error) {
 		return op.merge(n)
 	case *plan.Sort:
 		return op.sort(n.Input, n.Keys)
+	case *plan.Window:
+		return op.window(n)
 	case *plan.TopK:
 		return op.topK(n)
 	case *plan.PartialSort:

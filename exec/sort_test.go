@@ -98,7 +98,7 @@ func expectUnderSomeSetting(t *testing.T, seed int, node plan.Node, want []strin
 	for _, options := range []Options{{Threads: 1 + seed%4, BatchSize: seed / 4 % 4, eager: true}, {Threads: 1 + seed%3}} {
 		got, err := collect(t, node, options)
 		if compareRows(t, got, err, want, nil); t.Failed() {
-			t.Fatalf("seed %d, %+v: %s %s", seed, options, node.Op(), node.Detail())
+			t.Fatalf("seed %d, %+v: %s over %s", seed, options, node.Detail(), node.Inputs()[0].Detail())
 		}
 	}
 }

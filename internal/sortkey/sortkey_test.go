@@ -180,3 +180,18 @@ func TestNotAfter(t *testing.T) {
 		}
 	})
 }
+
+func TestPairsAgreeWithCompare(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		d := drawTable(t, 10, 300)
+		if d.orders = d.orders[:1]; d.keys[0].Kind().Width() == 0 {
+			return
+		}
+		pairs := d.orders[0].AppendPairs(nil, d.keys[0], 0, d.n)
+		for i, pair := range pairs {
+			if j := d.IntN(d.n); pair.Less(pairs[j]) != (d.compare(int32(i), int32(j)) < 0) {
+				t.Fatalf("%s: rows %d and %d are %x and %x", d.keys[0].Type(), i, j, pair, pairs[j])
+			}
+		}
+	})
+}

@@ -133,21 +133,14 @@ func (o Order) textsNotAfter(rows []int32, text column.Strings, limit string) []
 }
 
 func (o Order) pairsNotAfter(rows []int32, v, bound *column.Vector, at int) []int32 {
-	var limit [2]uint64
-	var high, low [256]uint64
-	for word := range limit {
-		loadWords(limit[word:], bound, word, []int32{int32(at)}, o.flip())
-	}
-	rows = everyRow(rows, v.Len())
-	kept := rows[:0]
-	for chunk := range slices.Chunk(rows, len(high)) {
-		loadWords(high[:], v, 0, chunk, o.flip())
-		loadWords(low[:], v, 1, chunk, o.flip())
-		for i, row := range chunk {
-			if high[i] < limit[0] || high[i] == limit[0] && low[i] <= limit[1] {
-				kept = append(kept, row)
+	var buffer [256]Pair
+	limit := o.AppendPairs(buffer[:0], bound, at, at+1)[0]
+	for from := 0; from < v.Len(); from += len(buffer) {
+		for i, key := range o.AppendPairs(buffer[:0], v, from, min(from+len(buffer), v.Len())) {
+			if !limit.Less(key) {
+				rows = append(rows, int32(from+i))
 			}
 		}
 	}
-	return kept
+	return rows
 }

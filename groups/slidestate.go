@@ -1,0 +1,137 @@
+package groups
+
+import (
+	"context"
+	"slices"
+
+	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/internal/tape"
+)
+
+// stretch is the rows from from up to to.
+type stretch struct{ from, to int }
+
+// stateMethod slides any aggregate, through one group of its own state. Without a state that gives up
+// rows, it starts again for each frame that has not merely grown.
+type stateMethod struct {
+	state       State
+	accumulator Accumulator
+	retractable Retractable
+	output      int
+	held, next  []stretch
+
+	// A row that is present has an identity. That of row n of the tape is ids[n-base].
+	ids, free []int32
+	base      int
+	issued    int32
+	zeros     []int32
+	view      *column.Batch
+
+	distinct *column.Vector // a result for each frame that differs from the one before
+	repeats  []int32
+}
+
+// framesPerCheck is how many distinct frames are computed between looks at the context.
+const framesPerCheck = 64
+
+func newStateMethod(of stateOf, growing bool) *stateMethod {
+	o := of.call.Overload
+	m := &stateMethod{output: o.Output, zeros: make([]int32, 1), view: column.NewBatch(of.types()...), distinct: column.New(o.Result)}
+	if !growing && o.IgnoresOrder && o.NewRetractable != nil && !of.call.Distinct {
+		m.retractable = o.NewRetractable()
+		m.state = m.retractable
+	} else {
+		m.accumulator = of.newAccumulator()
+		m.state = m.accumulator
+	}
+	m.state.Grow(1)
+	return m
+}
+
+func (m *stateMethod) stored(arguments []*column.Vector) []*column.Vector { return arguments }
+
+func (m *stateMethod) restarts() bool { return m.retractable == nil }
+
+func (m *stateMethod) size() int {
+	return m.state.Size() + sizeOf(m.ids) + sizeOf(m.free) + sizeOf(m.zeros) + m.distinct.Size()
+}
+
+func (m *stateMethod) emit(ctx context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
+	m.held, m.next = grown(m.held, len(frames), stretch{}), grown(m.next, len(frames), stretch{})
+	if m.retractable != nil {
+		m.ids = grown(m.ids, rows.End()-m.base, 0)
+		m.ids, m.base = m.ids[rows.Base-m.base:], rows.Base
+	}
+	m.distinct.Reset()
+	m.repeats = resized(m.repeats, len(frames[0].From))
+	for i := range m.repeats {
+		for j, spans := range frames {
+			m.next[j] = stretch{spans.From[i], spans.To[i]}
+		}
+		if i == 0 || !slices.Equal(m.held, m.next) {
+			if m.distinct.Len()%framesPerCheck == 0 && ctx.Err() != nil {
+				return ctx.Err()
+			}
+			m.move(rows)
+			if err := m.state.Emit(m.distinct, m.zeros[:1], m.output); err != nil {
+				return err
+			}
+		}
+		m.repeats[i] = int32(m.distinct.Len() - 1)
+	}
+	out.AppendRows(m.distinct, m.repeats)
+	return nil
+}
+
+// move changes the state from the rows of held to those of next.
+func (m *stateMethod) move(rows *tape.Tape) {
+	last := len(m.held) - 1
+	grew := slices.Equal(m.held[:last], m.next[:last]) && m.held[last].from == m.next[last].from && m.held[last].to <= m.next[last].to
+	if !grew && (m.retractable == nil || m.next[0].from >= m.held[last].to) {
+		m.state.Reset()
+		m.state.Grow(1)
+		m.free, m.issued = m.free[:0], 0
+		clear(m.held)
+	}
+	for j, held := range m.held {
+		m.remove(rows, held.from, min(held.to, m.next[j].from))
+		m.remove(rows, max(held.from, m.next[j].to), held.to)
+	}
+	for j, next := range m.next {
+		m.insert(rows, next.from, min(next.to, m.held[j].from))
+		m.insert(rows, max(next.from, m.held[j].to), next.to)
+	}
+	m.held, m.next = m.next, m.held
+}
+
+func (m *stateMethod) insert(rows *tape.Tape, from, to int) {
+	switch {
+	case from >= to:
+	case m.retractable == nil:
+		m.accumulator.AddRange(0, rows.Rows.Columns, from-rows.Base, to-rows.Base)
+	default:
+		ids := m.ids[from-m.base : to-m.base]
+		for i := range ids {
+			if n := len(m.free); n > 0 {
+				ids[i], m.free = m.free[n-1], m.free[:n-1]
+			} else {
+				ids[i], m.issued = m.issued, m.issued+1
+			}
+		}
+		m.change(Retractable.Insert, rows, from, ids)
+	}
+}
+
+func (m *stateMethod) remove(rows *tape.Tape, from, to int) {
+	if from < to {
+		ids := m.ids[from-m.base : to-m.base]
+		m.change(Retractable.Remove, rows, from, ids)
+		m.free = append(m.free, ids...)
+	}
+}
+
+func (m *stateMethod) change(do operation, rows *tape.Tape, from int, ids []int32) {
+	m.zeros = grown(m.zeros, len(ids), 0)
+	m.view.View(rows.Rows, from-rows.Base, from-rows.Base+len(ids))
+	do(m.retractable, m.zeros[:len(ids)], ids, m.view.Columns)
+}
