@@ -18,7 +18,7 @@ type Catalog struct {
 }
 
 var builtins = new(Catalog).With(slices.Concat(
-	[]*Function{countFunction}, sumFunctions, extremeFunctions,
+	[]*Function{countFunction}, sumFunctions, extremeFunctions, momentFunctions, quantileFunctions, collectionFunctions,
 )...)
 
 // Builtins gives the built-in aggregates.

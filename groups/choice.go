@@ -18,7 +18,13 @@ func (o Overload) choosing(types []arrow.DataType) Overload {
 	o.New = func() Accumulator {
 		return &choices{direction: direction, kept: column.NewBatch(types...), spare: column.NewBatch(types...)}
 	}
+	o.NewRetractable = func() Retractable { return newContenders(types, direction) }
 	return o
+}
+
+// positiveFirst orders floats that tie, such as 0.0 and -0.0, by their bits.
+func positiveFirst(a, b column.Value) bool {
+	return math.Float64bits(a.Float()) < math.Float64bits(b.Float())
 }
 
 // choices is the append-only state of min_by and max_by, and of min and max of values without a
@@ -50,7 +56,7 @@ func (c *choices) beats(a []*column.Vector, i int32, b []*column.Vector, j int32
 	}
 	order := column.CompareRows(a[0], int(i), b[0], int(j))
 	if order == 0 && a[0].Kind().IsFloat() {
-		return math.Signbit(b[0].Value(int(j)).Float())
+		return positiveFirst(a[0].Value(int(i)), b[0].Value(int(j)))
 	}
 	return order == c.direction
 }

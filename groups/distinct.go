@@ -5,6 +5,8 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/hashtable"
+	"github.com/sortless/sortless/internal/paged"
+	"github.com/sortless/sortless/internal/rowstore"
 )
 
 // pairs joins rows to their groups, as keys under which DISTINCT knows them.
@@ -64,9 +66,7 @@ func (d *distinct) Add(groups []int32, arguments []*column.Vector) {
 	}
 	d.fresh.View(&column.Batch{Columns: d.seen.Keys()}, known, d.seen.Len())
 	groups = column.Values[int32](d.fresh.Columns[0])
-	for _, group := range groups {
-		d.members.link(group)
-	}
+	d.members.linkEach(groups)
 	d.Accumulator.Add(groups, d.fresh.Columns[1:])
 }
 
@@ -83,4 +83,64 @@ func (d *distinct) Merge(into []int32, other Accumulator, from []int32) {
 		d.view.Take(&column.Batch{Columns: theirs.seen.Keys()[1:]}, items)
 		d.Add(groups, d.view.Columns)
 	})
+}
+
+// counted is the retractable twin of [distinct]. It passes on a value when its first row arrives
+// and when its last row leaves, under an identity of the value's own.
+type counted struct {
+	Retractable
+	types   []arrow.DataType
+	store   *rowstore.Store
+	index   *rowstore.Index
+	copies  paged.Slice[int32] // by slot
+	pairs   pairs
+	changed *column.Batch
+	slots   []int32
+}
+
+func newCounted(inner Retractable, types []arrow.DataType) *counted {
+	c := &counted{Retractable: inner, types: types, changed: column.NewBatch(pairTypes(types)...)}
+	c.store, c.index = rowstore.NewSet(pairTypes(types)...)
+	return c
+}
+
+func (c *counted) Reset() {
+	c.Retractable.Reset()
+	*c = *newCounted(c.Retractable, c.types)
+}
+
+func (c *counted) Size() int {
+	return c.Retractable.Size() + c.store.Size() + c.index.Size() + c.copies.Size()
+}
+
+func (c *counted) Insert(groups, _ []int32, arguments []*column.Vector) {
+	c.slots = resized(c.slots, len(groups))
+	c.index.Insert(c.pairs.of(groups, arguments), c.slots)
+	c.copies.Grow(c.index.Slots())
+	c.pass(1, 1, Retractable.Insert)
+}
+
+func (c *counted) Remove(groups, _ []int32, arguments []*column.Vector) {
+	c.slots = resized(c.slots, len(groups))
+	c.index.Find(c.pairs.of(groups, arguments), c.slots)
+	c.index.Delete(c.pass(-1, 0, Retractable.Remove))
+}
+
+// pass steps the copies of each slot, and passes on and returns those that reach edge.
+func (c *counted) pass(step, edge int32, op operation) []int32 {
+	reached := c.slots[:0]
+	for _, slot := range c.slots {
+		if *c.copies.At(slot) += step; *c.copies.At(slot) == edge {
+			reached = append(reached, slot)
+		}
+	}
+	if len(reached) > 0 {
+		c.changed.Reset()
+		c.store.ReadRows(reached, c.changed)
+		for _, v := range c.changed.Columns {
+			v.CanonicalizeFloats(0)
+		}
+		op(c.Retractable, column.Values[int32](c.changed.Columns[0]), reached, c.changed.Columns[1:])
+	}
+	return reached
 }

@@ -45,6 +45,7 @@ func bindExtreme(t arrow.DataType, output int) (Overload, error) {
 	}
 	o.Shares = "extremes"
 	o.New = func() Accumulator { return &extremes{} }
+	o.NewRetractable = func() Retractable { return &tournaments{} }
 	return o, nil
 }
 

@@ -30,7 +30,7 @@ func NewRetractor(calls []Call, columns []*expr.Column) (*Retractor, error) {
 		}
 		state := s.call.Overload.NewRetractable()
 		if s.call.Distinct {
-			return nil, fmt.Errorf("%s cannot be kept current as rows leave", s.call)
+			state = newCounted(state, s.types())
 		}
 		r.retractables, r.states = append(r.retractables, state), append(r.states, state)
 	}
@@ -55,18 +55,13 @@ func (r *Retractor) change(batch *column.Batch, groups, rows []int32, op operati
 	if err := r.inputs.load(batch); err != nil {
 		return err
 	}
-	r.apply(r.inputs, groups[:batch.Len], rows[:batch.Len], op)
-	return nil
-}
-
-// apply hands the states what in, which was made for the same calls, has loaded.
-func (r *Retractor) apply(in *inputs, groups, rows []int32, op operation) {
-	for _, f := range in.feeds {
-		groups, rows := f.narrow(groups, &r.groupsOf), f.narrow(rows, &r.rows)
-		for i, s := range in.states {
+	for _, f := range r.inputs.feeds {
+		groups, rows := f.narrow(groups[:batch.Len], &r.groupsOf), f.narrow(rows[:batch.Len], &r.rows)
+		for i, s := range r.inputs.states {
 			if s.feed == f && len(groups) > 0 {
 				op(r.retractables[i], groups, rows, f.arguments)
 			}
 		}
 	}
+	return nil
 }

@@ -24,6 +24,12 @@ func (c *chains) link(group int32) {
 	ends.last = item
 }
 
+func (c *chains) linkEach(groups []int32) {
+	for _, group := range groups {
+		c.link(group)
+	}
+}
+
 // appendItems appends the items of a group.
 func (c *chains) appendItems(items []int32, group int32) []int32 {
 	for item := c.ends[group].first; item >= 0; item = c.next[item] {
