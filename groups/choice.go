@@ -18,7 +18,7 @@ func (o Overload) choosing(types []arrow.DataType) Overload {
 	o.New = func() Accumulator {
 		return &choices{direction: direction, kept: column.NewBatch(types...), spare: column.NewBatch(types...)}
 	}
-	o.NewRetractable = func() Retractable { return newContenders(types, direction) }
+	o.NewRetractable = func() Retractable { return newRankings(types, direction) }
 	return o
 }
 

@@ -56,20 +56,20 @@ func (k *keptRows) keep(rows []int32, arguments []*column.Vector) {
 	k.store.WriteRows(rows, arguments)
 }
 
-// contenders is the retractable twin of [choices]: a heap of each group's rows, the best on top.
-type contenders struct {
+// rankings is the retractable twin of [choices]: a heap of each group's rows, the best on top.
+type rankings struct {
 	keptRows
 	direction int
 	heaps     rowheap.Heaps
 }
 
-func newContenders(types []arrow.DataType, direction int) *contenders {
-	c := &contenders{keptRows: newKeptRows(types), direction: direction}
+func newRankings(types []arrow.DataType, direction int) *rankings {
+	c := &rankings{keptRows: newKeptRows(types), direction: direction}
 	c.heaps.Before = c.beats
 	return c
 }
 
-func (c *contenders) beats(a, b int32) bool {
+func (c *rankings) beats(a, b int32) bool {
 	for k := 1; k < len(c.types); k++ {
 		if order := c.store.Compare(k, a, b); order != 0 {
 			return order == c.direction
@@ -82,15 +82,15 @@ func (c *contenders) beats(a, b int32) bool {
 	return order == c.direction
 }
 
-func (c *contenders) Grow(n int) { c.heaps.Grow(n) }
-func (c *contenders) Size() int  { return c.heaps.Size() + c.store.Size() }
+func (c *rankings) Grow(n int) { c.heaps.Grow(n) }
+func (c *rankings) Size() int  { return c.heaps.Size() + c.store.Size() }
 
-func (c *contenders) Reset() {
+func (c *rankings) Reset() {
 	c.heaps.Reset()
 	c.keptRows = newKeptRows(c.types)
 }
 
-func (c *contenders) Insert(groups, rows []int32, arguments []*column.Vector) {
+func (c *rankings) Insert(groups, rows []int32, arguments []*column.Vector) {
 	c.keep(rows, arguments)
 	for i, rank := range c.roughRanks(arguments[min(1, len(arguments)-1)], len(groups)) {
 		if c.direction > 0 {
@@ -100,14 +100,14 @@ func (c *contenders) Insert(groups, rows []int32, arguments []*column.Vector) {
 	}
 }
 
-func (c *contenders) Remove(groups, rows []int32, _ []*column.Vector) {
+func (c *rankings) Remove(groups, rows []int32, _ []*column.Vector) {
 	for i, group := range groups {
 		c.heaps.Remove(group, rows[i])
 	}
 	c.store.Clear(rows)
 }
 
-func (c *contenders) Emit(out *column.Vector, groups []int32, _ int) error {
+func (c *rankings) Emit(out *column.Vector, groups []int32, _ int) error {
 	start := out.Len()
 	if c.emitTops(out, groups, &c.heaps); len(c.types) == 1 {
 		out.CanonicalizeFloats(start)
