@@ -133,11 +133,24 @@ func (f *arrowFile) load(i int, positions []int) (_ []arrow.Array, rows int, err
 	}
 	arrays := segment.Pick(batch.Columns(), positions)
 	for _, a := range arrays {
-		if err := array.ValidateFull(a); err != nil {
+		if err := validate(a, array.ValidateFull); err != nil {
 			return nil, 0, err
 		}
 	}
 	return arrays, int(batch.NumRows()), nil
+}
+
+// validate applies one of Arrow's checks, except to the null type, whose sound arrays they refuse.
+func validate(a arrow.Array, check func(arrow.Array) error) error {
+	if holdsNullType(a.DataType()) {
+		return nil
+	}
+	return check(a)
+}
+
+func holdsNullType(t arrow.DataType) bool {
+	nested, ok := t.(arrow.NestedType)
+	return t.ID() == arrow.NULL || ok && slices.ContainsFunc(nested.Fields(), func(f arrow.Field) bool { return holdsNullType(f.Type) })
 }
 
 // examine summarizes each batch, and keeps those that there is room for. A file's only batch must

@@ -2,6 +2,7 @@ package file
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 
@@ -9,6 +10,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/apache/arrow-go/v18/parquet/compress"
 	pqfile "github.com/apache/arrow-go/v18/parquet/file"
 	"github.com/apache/arrow-go/v18/parquet/pqarrow"
 
@@ -80,8 +82,22 @@ func (s *rowGroupStream) failure(i int, err error) error {
 
 func (s *rowGroupStream) openChunk(reader *pqfile.Reader, position int, mem memory.Allocator) (chunkReader, error) {
 	field, t := &s.manifest.Fields[position], s.schema.Field(position).Type
+	leaves := map[int]bool{}
+	addLeaves(leaves, field)
+	group := reader.RowGroup(s.group)
+	for i := range leaves {
+		meta, err := group.MetaData().ColumnChunk(i)
+		if err != nil {
+			return nil, err
+		}
+		if _, err := compress.GetCodec(meta.Compression()); err != nil {
+			return nil, fmt.Errorf("the compression %s is not supported", meta.Compression())
+		}
+		if meta.FilePath() != "" {
+			return nil, errors.New("its data is in another file")
+		}
+	}
 	if leaf := s.leaf(position); leaf != nil {
-		group := reader.RowGroup(s.group)
 		meta, err := group.MetaData().ColumnChunk(field.ColIndex)
 		if err != nil {
 			return nil, err
@@ -99,8 +115,6 @@ func (s *rowGroupStream) openChunk(reader *pqfile.Reader, position int, mem memo
 	if err != nil {
 		return nil, err
 	}
-	leaves := map[int]bool{}
-	addLeaves(leaves, field)
 	columns, err := general.GetFieldReader(context.Background(), position, leaves, []int{s.group})
 	return generalChunk{columns, t}, err
 }
@@ -162,7 +176,7 @@ func (c generalChunk) Read(n int) (arrow.Array, error) {
 			return nil, err
 		}
 	}
-	if err := array.Validate(a); err != nil {
+	if err := validate(a, array.Validate); err != nil {
 		return nil, err
 	}
 	if extension, ok := a.(array.ExtensionArray); ok && c.typ.ID() == arrow.STRING {

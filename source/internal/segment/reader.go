@@ -58,7 +58,7 @@ func (r *reader) closeStream() {
 
 func (r *reader) Next() bool {
 	r.dropRecord()
-	if r.err == nil && (r.request.Limit <= 0 || r.given < r.request.Limit) {
+	if r.err == nil && r.given < r.limit {
 		r.err = named(r.advance(), r.request.Table)
 	}
 	return r.record != nil
@@ -106,10 +106,7 @@ func (r *reader) openSegment() (err error) {
 
 // emit makes a record of the next rows of the current stretch.
 func (r *reader) emit() error {
-	n := r.rows.to - r.rows.from
-	if r.request.Limit > 0 {
-		n = int(min(int64(n), r.request.Limit-r.given))
-	}
+	n := int(min(int64(r.rows.to-r.rows.from), r.limit-r.given))
 	from := r.rows.from
 	if r.request.Backwards {
 		// A query that reads backwards often wants few rows, so batches start small.

@@ -3,6 +3,7 @@ package segment
 import (
 	"context"
 	"fmt"
+	"math"
 	"slices"
 	"sort"
 	"sync"
@@ -40,6 +41,8 @@ type split struct {
 	*scan
 	*sequence
 	from, to int
+	// limit is the most rows to give.
+	limit int64
 }
 
 // Scan implements [plan.Snapshot].
@@ -58,19 +61,19 @@ func (t *Table) Scan(_ context.Context, request plan.ScanRequest) ([]plan.Split,
 			for rows := 0; to < len(q.segments) && rows < splitRows/2; to++ {
 				rows += q.segments[to].Rows
 			}
-			splits = append(splits, &split{s, q, from, to})
+			splits = append(splits, &split{s, q, from, to, math.MaxInt64})
 		}
 	}
 	if request.Backwards {
 		slices.Reverse(splits)
 	}
-	rows := int64(0)
-	for i := 0; i < len(splits) && s.request.Limit > 0; i++ {
+	for i, left := 0, s.request.Limit; i < len(splits) && left > 0; i++ {
 		p := splits[i].(*split)
+		p.limit = left
 		for _, segment := range p.segments[p.from:p.to] {
-			rows += int64(segment.Rows)
+			left -= int64(segment.Rows)
 		}
-		if rows >= s.request.Limit {
+		if left <= 0 {
 			splits = splits[:i+1]
 		}
 	}

@@ -183,7 +183,7 @@ func validDelimiter(b byte) bool {
 // readHead reads the whole lines among the first bytes.
 func (in *input) readHead(g *grid) error {
 	size := int(min(in.to-in.from, 1<<20))
-	if _, err := in.content.ReadAt(g.fill(size), in.from); err != nil {
+	if _, err := in.content.ReadAt(g.fill(size), in.from); err != nil && size > 0 {
 		return err
 	}
 	if int64(size) < in.to-in.from {
