@@ -62,7 +62,7 @@ func run(ctx context.Context, arguments []string, stdin io.Reader, stdout, stder
 		report(stderr, fmt.Errorf("%w (see --help)", err))
 		return misused
 	}
-	c := &console{ctx: ctx, stdin: stdin, stdout: stdout, terminal: isTerminal(stdout), progress: startProgress(stderr)}
+	c := &console{ctx: ctx, stdin: stdin, stdout: stdout, terminal: isTerminal(stdout), progress: startProgress(stderr, isTerminal(stderr))}
 	if c.terminal {
 		c.stdout = &printableWriter{out: stdout}
 	}

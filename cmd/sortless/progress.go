@@ -20,10 +20,10 @@ type progress struct {
 	shown bool
 }
 
-func startProgress(out io.Writer) *progress {
+func startProgress(out io.Writer, terminal bool) *progress {
 	const patience = time.Second
 	p := &progress{out: out, start: time.Now()}
-	if isTerminal(out) {
+	if terminal {
 		p.mutex.Lock()
 		defer p.mutex.Unlock()
 		p.timer = time.AfterFunc(patience, p.draw)

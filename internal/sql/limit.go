@@ -61,6 +61,9 @@ func (b *binder) count(n *ast.Node, name string) int64 {
 	if n == nil {
 		return plan.NoLimit
 	}
+	if written := n.GetAConst().GetIval(); written != nil && written.Ival >= 0 {
+		return int64(written.Ival)
+	}
 	value := b.constantValue(n, name, b.expression(n, &clause{name: name, scope: &scope{}}), arrow.PrimitiveTypes.Int64)
 	if value.IsNull() {
 		return plan.NoLimit

@@ -15,6 +15,7 @@ const (
 	maxChain     = 25_000    // operators without a comma between them
 	maxReread    = 16 << 20  // bytes that the parser may read, counting its second attempts
 	maxJoins     = 256       // joins, subqueries and different windows in one SELECT
+	maxColumns   = 50_000    // in a select list that has a *
 	maxOperators = 50_000    // in the plan
 	maxTerms     = 2_000_000 // columns, constants and calls in the plan
 )
@@ -79,7 +80,7 @@ func (b *binder) checkText() {
 			now, open = open[len(open)-1], open[:len(open)-1]
 		case c == ',' || isWord(token, "union"):
 			now.chain = open[len(open)-1].chain
-		case len(token) == 1 && !wordBytes[c], isWord(token, "not"), isWord(token, "case"), isWord(token, "join"):
+		case len(token) == 1 && !wordBytes[c] && c != '.', isWord(token, "not"), isWord(token, "case"), isWord(token, "join"):
 			now.chain++
 		case parentheses > 1 && startsQuery(token):
 			now.readings *= parentheses

@@ -104,7 +104,9 @@ func (b *binder) selectList(targets []*ast.Node, k *block) {
 				panic(b.invalid(target.Location, "* cannot have an alias"))
 			}
 			fields := b.expand(ref, &k.scope)
-			b.grow(0, len(fields))
+			if b.grow(0, len(fields)); len(o.items)+len(fields) > maxColumns {
+				panic(b.fail(TooLarge, ref.Location, "* expands past the limit of %d columns", maxColumns))
+			}
 			k.mentions = append(k.mentions, mention{at: ref.Location})
 			for _, f := range fields {
 				o.items, o.names.list = append(o.items, f.value()), append(o.names.list, f.name())
