@@ -21,7 +21,10 @@ func Catalog() *expr.Catalog {
 	catalogOnce.Do(func() {
 		catalog = catalog.With(slices.Concat(
 			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(),
-			[]*expr.Function{inFunction(), castFunction()},
+			mathFunctions(), powerFunctions(), roundingFunctions(), signFunctions(), wholeNumberFunctions(),
+			textFunctions(), substringFunctions(), concatenationFunctions(), likeFunctions(), listFunctions(),
+			extractFunctions(), truncationFunctions(), constructorFunctions(), presentFunctions(), pictureFunctions(),
+			[]*expr.Function{inFunction(), castFunction(), randomFunction()},
 		)...)
 	})
 	return catalog
@@ -37,17 +40,17 @@ type declaration = func(expr.Site) expr.Properties
 type signature = []arrow.DataType
 
 var (
-	boolType        = arrow.FixedWidthTypes.Boolean
-	int32Type       = arrow.PrimitiveTypes.Int32
-	int64Type       = arrow.PrimitiveTypes.Int64
-	float64Type     = arrow.PrimitiveTypes.Float64
-	textType        = arrow.BinaryTypes.String
-	binaryType      = arrow.BinaryTypes.Binary
-	dateType        = arrow.FixedWidthTypes.Date32
-	timeType        = arrow.FixedWidthTypes.Time64us
-	intervalType    = arrow.FixedWidthTypes.MonthDayNanoInterval
-	timestampType   = &arrow.TimestampType{Unit: arrow.Microsecond}
-	timestamptzType = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
+	boolType        arrow.DataType = arrow.FixedWidthTypes.Boolean
+	int32Type                      = arrow.PrimitiveTypes.Int32
+	int64Type                      = arrow.PrimitiveTypes.Int64
+	float64Type                    = arrow.PrimitiveTypes.Float64
+	textType        arrow.DataType = arrow.BinaryTypes.String
+	binaryType      arrow.DataType = arrow.BinaryTypes.Binary
+	dateType        arrow.DataType = arrow.FixedWidthTypes.Date32
+	timeType        arrow.DataType = arrow.FixedWidthTypes.Time64us
+	intervalType    arrow.DataType = arrow.FixedWidthTypes.MonthDayNanoInterval
+	timestampType                  = &arrow.TimestampType{Unit: arrow.Microsecond}
+	timestamptzType                = &arrow.TimestampType{Unit: arrow.Microsecond, TimeZone: "UTC"}
 )
 
 func noOverload() (expr.Overload, error) { return expr.Overload{}, expr.ErrNoOverload }

@@ -168,6 +168,7 @@ func loadLocation(name string) (*time.Location, error) {
 	if offset, ok := parse.Offset(name); ok && offset == 0 {
 		return time.UTC, nil
 	}
+	name = strings.Clone(name)
 	if offset, ok := parse.Offset(strings.TrimPrefix(strings.TrimPrefix(strings.ToUpper(name), "UTC"), "GMT")); ok {
 		return time.FixedZone(name, -int(offset)), nil
 	}
@@ -175,6 +176,6 @@ func loadLocation(name string) (*time.Location, error) {
 	if err != nil || name == "" || name == "Local" {
 		return nil, invalid("unknown time zone %q; use a name such as America/New_York", name)
 	}
-	locations.Store(strings.Clone(name), location)
+	locations.Store(name, location)
 	return location, nil
 }

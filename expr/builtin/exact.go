@@ -83,7 +83,7 @@ func exactQuotient(s expr.Site, a, b span, shift int) expr.Properties {
 	if !b.isPoint() && p.Monotonic[1] == expr.Unordered {
 		p.Hint = "the dividend and the divisor are each never negative, or never positive"
 	}
-	if shift <= decimal.MaxDigits {
+	if shift >= 0 && shift <= decimal.MaxDigits {
 		p.InjectiveIn = []bool{!saturatedProduct(decimal128.FromU64(a.step), decimal.Pow10(shift)).Less(b.size())}
 	}
 	p.Bucket = quotients(s, b)

@@ -52,11 +52,14 @@ func intervalSum(op operator) expr.Overload {
 	}
 }
 
+// differenceVariant marks the overload that [difference] makes.
+const differenceVariant = "difference"
+
 // difference subtracts two times or timestamps, and gives whole days as days.
 func difference(t arrow.DataType) expr.Overload {
 	c := unzonedClock(t)
 	return expr.Overload{
-		Arguments: signature{t, t}, Result: intervalType,
+		Arguments: signature{t, t}, Result: intervalType, Variant: differenceVariant,
 		Properties: func(s expr.Site) expr.Properties {
 			p := plain(expr.Increasing, expr.Decreasing)
 			p.InjectiveIn = []bool{true, true}

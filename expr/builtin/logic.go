@@ -3,8 +3,6 @@ package builtin
 import (
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 )
@@ -45,7 +43,7 @@ func connective(name, keyword string, role expr.Role, decisive bool) *expr.Funct
 		Conditions: "Increasing in each argument if no other can be null.",
 		Role:       role, Format: infix(keyword), Operator: true, Examples: examples("boolean, boolean", "boolean, boolean, boolean", "boolean, NULL"),
 		Bind: func(b expr.Binding) (expr.Overload, error) {
-			types := repeated[arrow.DataType](boolType, len(b.Arguments))
+			types := repeated(boolType, len(b.Arguments))
 			if len(types) == 0 || !b.Fits(types...) {
 				return noOverload()
 			}
