@@ -1,0 +1,7 @@
+//go:build !duckdb_arrow
+
+package duck
+
+import "context"
+
+func connect(context.Context, string) (connection, error) { return nil, ErrNotLinked }
