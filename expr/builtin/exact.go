@@ -83,6 +83,10 @@ func exactQuotient(s expr.Site, a, b span, shift int) expr.Properties {
 	if !b.isPoint() && p.Monotonic[1] == expr.Unordered {
 		p.Hint = "the dividend and the divisor are each never negative, or never positive"
 	}
+	if a.sign() == expr.Unordered {
+		// The quotient 0 comes from both sides of zero, so a wide step does not keep values apart.
+		a.step = 1
+	}
 	if shift >= 0 && shift <= decimal.MaxDigits {
 		p.InjectiveIn = []bool{!saturatedProduct(decimal128.FromU64(a.step), decimal.Pow10(shift)).Less(b.size())}
 	}

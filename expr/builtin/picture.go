@@ -104,7 +104,7 @@ func bindToChar(b expr.Binding) (expr.Overload, error) {
 		}),
 		Properties: func(s expr.Site) expr.Properties {
 			x, properties := spanOf(s, 0), plain()
-			properties.CannotFail = c.zone == nil || c.hasFourDigitYears(x)
+			properties.CannotFail = c.zone == nil || x.add(between(-c.margin(), c.margin())).within(spanOfType(t))
 			if unit := p.finestOrderedUnit(); unit != "" && s.Semantics().Collation == "" {
 				if properties.Hint = "its years have four digits, and " + steadyZoneHint; c.hasFourDigitYears(x) && c.staysInCell(x, c.grain(unit)) {
 					properties.Monotonic, properties.Bucket, properties.Hint = []expr.Direction{expr.Increasing}, c.grain(unit), ""
