@@ -78,11 +78,11 @@ func (f *queryFlags) open(c *console) (*request, error) {
 	}
 	r := &request{session: sortless.New(options...), query: f.SQL}
 	if f.SQL == "-" {
-		text, err := interruptible(c.ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(c.stdin, sortless.MaxQueryLength+1)) })
+		text, err := interruptible(c.ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(c.stdin, 2*sortless.MaxQueryLength)) })
 		if err != nil {
 			return nil, err
 		}
-		r.query = string(text)
+		r.query = strings.TrimPrefix(string(text), "\ufeff")
 	}
 	for _, value := range f.Param {
 		r.parameters = append(r.parameters, value)

@@ -3,10 +3,8 @@ package sql
 import (
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/sqlc-dev/oliphant/ast"
 
-	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/groups"
 	"github.com/sortless/sortless/plan"
@@ -20,7 +18,10 @@ type aggregation struct {
 	outputs []*expr.Column
 	// byText finds the calls that may be the same as a new one.
 	byText map[string][]int
-	within sortprops.Ordering
+	// orders are the different ones in which calls must see their rows, and orderOf tells each
+	// call's. A call that needs none goes with the first.
+	orders  []sortprops.Ordering
+	orderOf []int
 }
 
 // groupBy binds the keys. A bare name means a column of FROM before an output, unlike in ORDER BY.
@@ -34,7 +35,8 @@ func (b *binder) groupBy(nodes []*ast.Node, k *block) {
 			continue
 		}
 		in, i := k.clause("GROUP BY", beforeAggregate), absent
-		if name, bare := bareName(n); !bare || b.findField(k.scope.sources, name, false).source == nil {
+		if name, bare := bareName(n); !bare || !k.scope.spells(name.text) &&
+			(k.outputs.names.exact(name.text) != absent || b.findField(k.scope.sources, name, false).source == nil) {
 			i = b.output(n, in)
 		}
 		var key expr.Expr
@@ -80,17 +82,13 @@ func (b *binder) groupedCall(f *ast.FuncCall, name string, in *clause) expr.Expr
 	}
 	a := &in.block.aggregation
 	call, order := b.aggregateCall(f, name, in.block.clause("the arguments of an aggregate", beforeAggregate))
-	if !call.Overload.IgnoresOrder {
-		shared := min(len(order), len(a.within))
-		if !slices.EqualFunc(order[:shared], a.within[:shared], sameKey) {
-			panic(b.unsupported(f.Location, "a second, different ORDER BY among the aggregates of one SELECT").
-				hint("aggregate in two subqueries and join them"))
-		}
-		a.within = append(a.within, order[shared:]...)
+	nth := 0
+	if len(order) > 0 && !call.Overload.IgnoresOrder {
+		nth = a.need(order)
 	}
 	text := call.String()
 	for _, i := range a.byText[text] {
-		if sameCall(a.calls[i], call) {
+		if sameCall(a.calls[i], call) && a.orderOf[i] == nth {
 			return a.outputs[i]
 		}
 	}
@@ -98,6 +96,7 @@ func (b *binder) groupedCall(f *ast.FuncCall, name string, in *clause) expr.Expr
 		a.byText = map[string][]int{}
 	}
 	a.byText[text] = append(a.byText[text], len(a.calls))
+	a.orderOf = append(a.orderOf, nth)
 	a.calls, a.outputs = append(a.calls, call), append(a.outputs, expr.NewColumn(text, call.Type()))
 	return a.outputs[len(a.outputs)-1]
 }
@@ -136,25 +135,6 @@ func (b *binder) aggregateCall(f *ast.FuncCall, name string, in *clause) (groups
 	return call, order
 }
 
-// orderedSet gives the arguments of f(direct) WITHIN GROUP (ORDER BY x), which the catalog knows as f(x, direct).
-func (b *binder) orderedSet(f *ast.FuncCall, name string, direct []expr.Expr, order sortprops.Ordering) []expr.Expr {
-	at := f.Location
-	switch {
-	case name != "percentile_cont" && name != "percentile_disc" && name != "mode":
-		panic(b.invalid(at, "%s does not take WITHIN GROUP", name))
-	case len(order) > 1:
-		panic(b.invalid(at, "%s takes one key in WITHIN GROUP", name))
-	case order[0].Descending && (name != "percentile_cont" || len(direct) != 1):
-		panic(b.unsupported(at, name+" in descending order"))
-	case order[0].Descending:
-		fraction := b.constantValue(f.Args[0], "a fraction", direct[0], arrow.PrimitiveTypes.Float64)
-		if !fraction.IsNull() {
-			direct[0] = expr.Float(1 - fraction.Float())
-		}
-	}
-	return append(order.Exprs(), direct...)
-}
-
 func (b *binder) bindAggregate(at position, name string, arguments ...expr.Expr) groups.Call {
 	call, err := b.Aggregates.Bind(b.Binder, name, arguments)
 	b.check(at, err)
@@ -174,16 +154,18 @@ func (b *binder) aggregate(k *block, s *ast.SelectStmt) func(expr.Expr) expr.Exp
 		}
 	}
 	keys := a.keys.items
-	if len(a.within) > 0 {
+	var within sortprops.Ordering
+	if len(a.orders) > 0 {
 		// The sort below evaluates the keys too.
 		keys = mapped(keys, func(e expr.Expr) expr.Expr { return b.stable(e, k.clause("GROUP BY", beforeAggregate)) })
 		b.attach(k, beforeAggregate, unchanged)
+		within = b.oneOrder(k)
 	}
 	ungrouped := plan.SetOf(k.node.Columns())
 	node := plan.NewAggregate(k.node, keys, nil)
 	node.Calls, node.Outputs = a.calls, append(node.Outputs, a.outputs...)
-	if len(a.within) > 0 {
-		node = node.Ordered(a.within)
+	if len(within) > 0 {
+		node = node.Ordered(within)
 	}
 	k.node = node
 	rewrite := func(e expr.Expr) expr.Expr {
@@ -218,25 +200,4 @@ func (k *block) placeOf(c *expr.Column) position {
 		}
 	}
 	return at
-}
-
-// valueOverNoRows gives what a correlated subquery that aggregates all its rows is for an outer row
-// that the join finds no group for.
-func (b *binder) valueOverNoRows(k *block, s *ast.SelectStmt) expr.Expr {
-	c := k.correlation
-	if c.kind != ast.SubLinkType_EXPR_SUBLINK || s.HavingClause != nil || s.LimitOffset != nil || b.count(s.LimitCount, "LIMIT") == 0 ||
-		len(k.windows.nodes)+len(k.attachments) > 0 {
-		panic(b.unsupported(c.at, "a correlated subquery that aggregates without GROUP BY, and is more than a plain value,"))
-	}
-	empty := map[*expr.Column]expr.Expr{}
-	for i, call := range k.aggregation.calls {
-		if call.Overload.New == nil {
-			panic(b.unsupported(c.at, call.Function.Name+" in a correlated subquery"))
-		}
-		state, result := call.Overload.New(), column.New(call.Type())
-		state.Grow(1)
-		b.check(c.at, state.Emit(result, []int32{0}, call.Overload.Output))
-		empty[k.aggregation.outputs[i]] = expr.NewLiteral(call.Type(), result.Value(0))
-	}
-	return expr.Substitute(k.outputs.items[0], empty)
 }

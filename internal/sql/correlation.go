@@ -3,6 +3,7 @@ package sql
 import (
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/plan"
 )
@@ -37,7 +38,7 @@ func (c *correlation) refer(value expr.Expr, at position) {
 }
 
 func (c *correlation) readsOuter(e expr.Expr) (found bool) {
-	expr.EachColumn(e, func(column *expr.Column) { found = found || c.outer[column] })
+	expr.EachColumn(e, func(read *expr.Column) { found = found || c.outer[read] })
 	return found
 }
 
@@ -56,12 +57,12 @@ func (c *correlation) take(condition expr.Expr) bool {
 			return true
 		}
 	}
-	c.conditions = append(c.conditions, replaceColumns(condition, func(column *expr.Column) *expr.Column {
-		if c.outer[column] {
-			return column
+	c.conditions = append(c.conditions, replaceColumns(condition, func(read *expr.Column) *expr.Column {
+		if c.outer[read] {
+			return read
 		}
 		c.unequal = true
-		return c.key(column)
+		return c.key(read)
 	}))
 	return true
 }
@@ -76,4 +77,25 @@ func (b *binder) needEqualities(c *correlation, step string) {
 	if c != nil && c.unequal {
 		panic(b.unsupported(c.at, step+" in a subquery that is correlated by more than equalities").hint("use a join"))
 	}
+}
+
+// valueOverNoRows gives what a correlated subquery that aggregates all its rows is for an outer row
+// that the join finds no group for.
+func (b *binder) valueOverNoRows(k *block, s *ast.SelectStmt) expr.Expr {
+	c := k.correlation
+	if c.kind != ast.SubLinkType_EXPR_SUBLINK || s.HavingClause != nil || s.LimitOffset != nil || b.count(s.LimitCount, "LIMIT") == 0 ||
+		len(k.windows.nodes)+len(k.attachments) > 0 {
+		panic(b.unsupported(c.at, "a correlated subquery that aggregates without GROUP BY, and is more than a plain value,"))
+	}
+	empty := map[*expr.Column]expr.Expr{}
+	for i, call := range k.aggregation.calls {
+		if call.Overload.New == nil {
+			panic(b.unsupported(c.at, call.Function.Name+" in a correlated subquery"))
+		}
+		state, result := call.Overload.New(), column.New(call.Type())
+		state.Grow(1)
+		b.check(c.at, state.Emit(result, []int32{0}, call.Overload.Output))
+		empty[k.aggregation.outputs[i]] = expr.NewLiteral(call.Type(), result.Value(0))
+	}
+	return expr.Substitute(k.outputs.items[0], empty)
 }

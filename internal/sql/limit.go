@@ -22,8 +22,8 @@ func (b *binder) limit(input plan.Node, s *ast.SelectStmt, order sortprops.Order
 	if count > math.MaxInt64-offset {
 		count = plan.NoLimit
 	}
-	limited := offset > 0 || count != plan.NoLimit
-	if limited {
+	limited := func() bool { return offset > 0 || count != plan.NoLimit }
+	if limited() {
 		b.needEqualities(c, "LIMIT or OFFSET")
 	}
 	if count > 0 && ties {
@@ -31,13 +31,13 @@ func (b *binder) limit(input plan.Node, s *ast.SelectStmt, order sortprops.Order
 		input = b.filterByRank(input, plan.Rank, partition, order, 0, offset+count)
 		count = plan.NoLimit
 	}
-	if limited && len(partition) > 0 {
+	if limited() && len(partition) > 0 {
 		return b.filterByRank(input, plan.RowNumber, partition, order, offset, count)
 	}
 	if len(order) > 0 {
 		input = &plan.Sort{Input: input, Keys: order}
 	}
-	if offset > 0 || count != plan.NoLimit {
+	if limited() {
 		input = &plan.Limit{Input: input, Offset: offset, Count: count}
 	}
 	return input

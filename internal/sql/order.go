@@ -2,6 +2,7 @@ package sql
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -70,14 +71,19 @@ func (b *binder) output(n *ast.Node, in *clause) int {
 		panic(b.invalid(c.Location, "%s position %d is not in the select list", in.name, c.GetIval().Ival))
 	}
 	name, ok := bareName(n)
-	if !ok {
+	if !ok || o.names.exact(name.text) == absent && in.scope.spells(name.text) {
 		return absent
 	}
 	i := b.find(&o.names, name)
 	if i == ambiguous {
-		i = slices.Index(o.names.list, name.text)
+		// Outputs of one name are no trouble if they have one value.
+		matches := func(s string) bool { return strings.EqualFold(s, name.text) }
+		if o.names.exact(name.text) != absent {
+			matches = func(s string) bool { return s == name.text }
+		}
+		i = slices.IndexFunc(o.names.list, matches)
 		for j, other := range o.names.list {
-			if i == absent || other == name.text && !expr.Equal(o.items[i], o.items[j]) {
+			if i == absent || matches(other) && !expr.Equal(o.items[i], o.items[j]) {
 				panic(b.fail(UnknownName, name.at, "%s %q is ambiguous", in.name, name.text))
 			}
 		}

@@ -17,42 +17,44 @@ const (
 
 // names is a list of names that can be searched in constant time. All scans of a table share one.
 type names struct {
-	list  []string
-	index map[string]int
+	list []string
+	// The indexes are built at their first use.
+	bySpelling, byLowerCase map[string]int
 }
 
 // exact finds a name as it is spelled.
 func (n *names) exact(name string) int {
-	const few = 16
-	if len(n.list) <= few {
-		return search(n.list, func(s string) bool { return s == name })
-	}
-	if n.index == nil {
-		n.index = make(map[string]int, len(n.list))
-		for i, s := range n.list {
-			if _, repeated := n.index[s]; repeated {
-				i = ambiguous
-			}
-			n.index[s] = i
-		}
-	}
-	if i, ok := n.index[name]; ok {
-		return i
-	}
-	return absent
+	return n.search(&n.bySpelling, func(s string) string { return s }, name)
 }
 
 // folded finds a name in any letter case.
 func (n *names) folded(name string) int {
-	return search(n.list, func(s string) bool { return strings.EqualFold(s, name) })
+	return n.search(&n.byLowerCase, strings.ToLower, strings.ToLower(name))
 }
 
-func search[T any](list []T, matches func(T) bool) int {
-	i := slices.IndexFunc(list, matches)
-	if i >= 0 && slices.ContainsFunc(list[i+1:], matches) {
-		return ambiguous
+func (n *names) search(index *map[string]int, keyOf func(string) string, key string) int {
+	const few = 16
+	if len(n.list) <= few {
+		matches := func(s string) bool { return keyOf(s) == key }
+		i := slices.IndexFunc(n.list, matches)
+		if i >= 0 && slices.ContainsFunc(n.list[i+1:], matches) {
+			return ambiguous
+		}
+		return i
 	}
-	return i
+	if *index == nil {
+		*index = make(map[string]int, len(n.list))
+		for i, s := range n.list {
+			if _, repeated := (*index)[keyOf(s)]; repeated {
+				i = ambiguous
+			}
+			(*index)[keyOf(s)] = i
+		}
+	}
+	if i, ok := (*index)[key]; ok {
+		return i
+	}
+	return absent
 }
 
 // find looks a name up as PostgreSQL does and, failing that, an unquoted one in any letter case.
@@ -104,6 +106,11 @@ type scope struct {
 	sources []*source
 	// outer is the scope of the enclosing query, or nil.
 	outer *scope
+}
+
+// spells reports whether a column has exactly this name.
+func (s *scope) spells(name string) bool {
+	return slices.ContainsFunc(s.sources, func(s *source) bool { return s.names.exact(name) != absent })
 }
 
 // field is a column of a source.
