@@ -19,8 +19,9 @@ import (
 
 // commands lists the subcommands. Each has a file of its name, and a method Run(*console) error.
 type commands struct {
-	Query   queryCommand   `cmd:"" help:"Run a query and write its rows."`
-	Explain explainCommand `cmd:"" help:"Show the plan of a query, and why."`
+	Query     queryCommand     `cmd:"" help:"Run a query and write its rows."`
+	Explain   explainCommand   `cmd:"" help:"Show the plan of a query, and why."`
+	Functions functionsCommand `cmd:"" help:"List the functions, and the order that each keeps."`
 }
 
 // console is the surroundings of a subcommand.

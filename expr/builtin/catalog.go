@@ -22,7 +22,7 @@ func Catalog() *expr.Catalog {
 		catalog = catalog.With(slices.Concat(
 			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(),
 			mathFunctions(), powerFunctions(), roundingFunctions(), signFunctions(), wholeNumberFunctions(),
-			textFunctions(), substringFunctions(), concatenationFunctions(), likeFunctions(), listFunctions(),
+			textFunctions(), substringFunctions(), concatenationFunctions(), likeFunctions(), regexpFunctions(), listFunctions(), bitFunctions(),
 			extractFunctions(), truncationFunctions(), constructorFunctions(), presentFunctions(), pictureFunctions(),
 			[]*expr.Function{inFunction(), castFunction(), randomFunction()},
 		)...)

@@ -181,7 +181,7 @@ func powerFunctions() []*expr.Function {
 func raise(x, y float64) (float64, error) {
 	switch {
 	case x == 0 && y < 0:
-		return 0, expr.ErrDivisionByZero
+		return 0, invalid("zero has no negative power")
 	case x < 0 && y != math.Trunc(y) && y == y:
 		return 0, invalid("a negative number has no real power that is not whole")
 	}
