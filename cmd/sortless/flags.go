@@ -12,6 +12,7 @@ import (
 
 	"github.com/sortless/sortless"
 	"github.com/sortless/sortless/source"
+	"github.com/sortless/sortless/source/file"
 )
 
 // queryFlags are what query and explain share.
@@ -94,6 +95,9 @@ func (f *queryFlags) open(c *console) (*request, error) {
 	}
 	for _, t := range f.Table {
 		options := slices.Concat([]source.Option{source.Named(t.name)}, claims(t.name, f.Order, source.OrderedBy), claims(t.name, f.Key, source.Key))
+		if limit := f.MemoryLimit.bytes; limit > 0 {
+			options = append(options, file.Cache(min(limit/int64(4*len(f.Table)), file.DefaultCache)))
+		}
 		table, err := f.openTable(c, t.value, options...)
 		if err == nil {
 			err = r.session.Register(t.name, table)

@@ -2,7 +2,6 @@ package file
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"io"
 	"slices"
@@ -56,12 +55,15 @@ func (f *arrowFile) options() []ipc.Option {
 // index finds the schema and the batches.
 func (f *arrowFile) index() (err error) {
 	defer reading(&err, f.path, Arrow)
-	magic := make([]byte, len(ipc.Magic))
-	if _, err := f.ReadAt(magic, 0); err != nil {
-		return errors.Join(errors.New("the file is empty or cut off"), err)
+	magic, err := f.bytesAt(0, int64(len(ipc.Magic)))
+	if err != nil {
+		return err
 	}
 	if !bytes.Equal(magic, ipc.Magic) {
 		return f.indexStream()
+	}
+	if err := f.vetFooter(); err != nil {
+		return err
 	}
 	reader, err := ipc.NewFileReader(f.whole(), f.options()...)
 	if err != nil {
@@ -77,51 +79,41 @@ func (f *arrowFile) index() (err error) {
 // indexStream finds where each batch of a stream lies, so that it can be read behind the schema
 // alone. Batches that follow a dictionary depend on all that came before, and stay in memory.
 func (f *arrowFile) indexStream() error {
-	content := f.whole()
-	messages := ipc.NewMessageReader(content, f.options()...)
-	defer messages.Release()
-	var schemaEnd, from int64
-	for {
-		message, err := messages.Message()
-		to, _ := content.Seek(0, io.SeekCurrent)
-		switch {
-		case errors.Is(err, io.EOF) && f.schema != nil && to-from <= 8:
-			return nil
-		case err != nil:
-			return fmt.Errorf("the file is cut off, or is not Arrow IPC: %w", err)
-		case f.schema == nil:
-			reader, err := ipc.NewReader(io.NewSectionReader(f, 0, to), f.options()...)
-			if err != nil {
-				return err
-			}
-			f.schema, schemaEnd = reader.Schema(), to
-		case message.Type() != ipc.MessageRecordBatch:
-			return f.keepStream()
-		default:
-			start := from
-			f.batches = append(f.batches, func() (arrow.RecordBatch, error) {
-				reader, err := ipc.NewReader(io.MultiReader(io.NewSectionReader(f, 0, schemaEnd), io.NewSectionReader(f, start, to-start)), f.options()...)
-				if err != nil {
-					return nil, err
-				}
-				return reader.Read()
-			})
+	var messages []message
+	for from := int64(0); from < f.info.Size(); {
+		m, err := f.vetMessage(from)
+		if err != nil {
+			return err
 		}
-		from = to
+		if m.typ == ipc.MessageNone {
+			break
+		}
+		messages, from = append(messages, m), m.to
 	}
-}
-
-func (f *arrowFile) keepStream() error {
 	reader, err := ipc.NewReader(f.whole(), f.options()...)
 	if err != nil {
 		return err
 	}
-	for f.batches = nil; reader.Next(); {
-		batch := reader.RecordBatch()
-		batch.Retain()
-		f.batches = append(f.batches, func() (arrow.RecordBatch, error) { return batch, nil })
+	f.schema = reader.Schema()
+	if slices.ContainsFunc(messages[1:], func(m message) bool { return m.typ != ipc.MessageRecordBatch }) {
+		for reader.Next() {
+			batch := reader.RecordBatch()
+			batch.Retain()
+			f.batches = append(f.batches, func() (arrow.RecordBatch, error) { return batch, nil })
+		}
+		return reader.Err()
 	}
-	return reader.Err()
+	for _, m := range messages[1:] {
+		f.batches = append(f.batches, func() (arrow.RecordBatch, error) {
+			content := io.MultiReader(io.NewSectionReader(f, 0, messages[0].to), io.NewSectionReader(f, m.from, m.to-m.from))
+			reader, err := ipc.NewReader(content, f.options()...)
+			if err != nil {
+				return nil, err
+			}
+			return reader.Read()
+		})
+	}
+	return nil
 }
 
 // load gives the columns of a batch at some positions.

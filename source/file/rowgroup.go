@@ -149,6 +149,13 @@ func (s *rowGroupStream) Next() (arrays []arrow.Array, n int, err error) {
 	return arrays, n, nil
 }
 
+func (s *rowGroupStream) Dictionary(i int) *column.Vector {
+	if reader, ok := s.chunks[i].(*pages.Reader); ok {
+		return reader.Dictionary()
+	}
+	return nil
+}
+
 func (s *rowGroupStream) Close() {
 	for _, chunk := range s.chunks {
 		chunk.Close()

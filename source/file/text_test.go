@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"compress/gzip"
 	"fmt"
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/source"
 	"github.com/sortless/sortless/source/file"
 )
@@ -214,4 +217,23 @@ func FuzzText(f *testing.F) {
 			t.Fatalf("reading again gives %q for %q", results[0], results[1])
 		}
 	})
+}
+
+// TestShortcuts holds the quick paths for integers and timestamps to the standard library.
+func TestShortcuts(t *testing.T) {
+	random := rand.New(rand.NewPCG(3, 3))
+	var b strings.Builder
+	var want []row
+	b.WriteString("n,at\n")
+	for at := time.Unix(-90, 0); len(want) < 5000; at = at.Add(time.Duration(random.IntN(1<<random.IntN(24))) * time.Microsecond) {
+		n, moment := random.Int64()>>random.IntN(64)-5, at.Truncate([]time.Duration{1, time.Millisecond, time.Second}[random.IntN(3)])
+		fmt.Fprintf(&b, "%d,%s\n", n, moment.In(time.FixedZone("", 30*60*(random.IntN(9)/8))).Format(time.RFC3339Nano))
+		want = append(want, row{column.IntValue(n), column.IntValue(moment.UnixMicro())})
+	}
+	table, err := file.Open(save(t, "t.csv", b.String()))
+	check(t, err)
+	scan := scanOf(t, table)
+	if got, err := read(t, scan.Snapshot, scan.Request); err != nil || !sameRows(got, want) {
+		t.Errorf("got other rows, or %v", err)
+	}
 }

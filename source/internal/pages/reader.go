@@ -49,7 +49,7 @@ type Reader struct {
 	leaf  *schema.Column
 	mem   memory.Allocator
 	*buffers
-	hasDictionary bool
+	hasDictionary, hasPlain bool
 
 	// The current page has left rows. Their values are indices, or else plain.
 	left            int
@@ -83,6 +83,14 @@ func (r *Reader) Read(n int) (arrow.Array, error) {
 	return r.out.ToArrow(r.mem, r.typ)
 }
 
+// Dictionary gives the column's dictionary if every value that was read is from it, or else nil.
+func (r *Reader) Dictionary() *column.Vector {
+	if !r.hasDictionary || r.hasPlain {
+		return nil
+	}
+	return r.dictionary
+}
+
 // Skip passes over n rows, and decodes no page that it passes whole.
 func (r *Reader) Skip(n int) error {
 	for n > 0 {
@@ -113,6 +121,9 @@ func (r *Reader) ensurePage() (err error) {
 		}
 		switch page := r.pages.Page().(type) {
 		case *file.DictionaryPage:
+			if r.hasDictionary {
+				return errors.New("the column has two dictionaries")
+			}
 			r.hasDictionary = true
 			r.dictionary.Reset()
 			_, err = r.appendPlain(r.dictionary, page.Data(), int(page.NumValues()))
@@ -138,7 +149,7 @@ func (r *Reader) startPage(page file.Page, levels, values []byte) error {
 	r.left, r.levels, r.indices, r.plain = int(page.NumValues()), hybrid{data: levels, width: 1}, hybrid{}, values
 	switch encoding := parquet.Encoding(page.Encoding()); {
 	case encoding == parquet.Encodings.Plain:
-		r.indexed = false
+		r.indexed, r.hasPlain = false, true
 	case encoding != parquet.Encodings.RLEDict && encoding != parquet.Encodings.PlainDict:
 		return fmt.Errorf("a page has the encoding %s, which the column's metadata does not list", encoding)
 	case !r.hasDictionary || len(values) > 0 && values[0] > 32:

@@ -14,6 +14,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 	"golang.org/x/sync/errgroup"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/internal/sortkey"
 )
@@ -50,6 +51,9 @@ type SortField struct {
 type Stream interface {
 	// Next gives the next n rows, in arrays that the caller releases. After the last, n is 0.
 	Next() (arrays []arrow.Array, n int, err error)
+	// Dictionary, if not nil, has every value but null of array i of the last Next. It is the same
+	// whenever there is one.
+	Dictionary(i int) *column.Vector
 	Close()
 }
 

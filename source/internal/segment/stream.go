@@ -24,6 +24,9 @@ type checkedStream struct {
 	checkers []*checker
 	vectors  []*column.Vector // of the fields whose statistics are checked
 
+	// fits says, by field, whether the dictionary is within the statistics, once that is known.
+	fits map[int]bool
+
 	stream Stream
 	row    int
 	// Backwards, rows before unread are still to be read, and waiting have been.
@@ -33,7 +36,7 @@ type checkedStream struct {
 
 func newCheckedStream(p *split, index int) (*checkedStream, error) {
 	segment := p.segments[index]
-	s := &checkedStream{split: p, index: index, segment: segment, fields: slices.Clone(p.request.Fields), unread: segment.Rows, window: firstWindow}
+	s := &checkedStream{split: p, index: index, segment: segment, fields: slices.Clone(p.request.Fields), fits: map[int]bool{}, unread: segment.Rows, window: firstWindow}
 	claims := slices.Clip(p.claims)
 	if own := p.claimOf(segment.Sorted...); len(own.ordering) > 0 && !p.covered(own) {
 		claims = append(claims, own)
@@ -149,7 +152,7 @@ func (s *checkedStream) check(rows stretch) error {
 		}
 	}
 	for i, v := range s.vectors {
-		if v != nil {
+		if v != nil && !s.dictionaryFits(i, rows.arrays[i].NullN()) {
 			v.ViewArrow(rows.arrays[i], 0, rows.to)
 			if err := s.checkDomain(s.fields[i], v, rows.row); err != nil {
 				return err
@@ -162,14 +165,29 @@ func (s *checkedStream) check(rows stretch) error {
 	return s.checkSeams(rows.row == 0, s.row == s.segment.Rows)
 }
 
+// dictionaryFits reports whether the values of an array are within the statistics because its
+// whole dictionary is.
+func (s *checkedStream) dictionaryFits(i, nulls int) bool {
+	dictionary, claimed := s.stream.Dictionary(i), s.segment.domain(s.fields[i])
+	if dictionary == nil || nulls > 0 && claimed.NotNull {
+		return false
+	}
+	fits, known := s.fits[i]
+	if !known {
+		fits = within(DomainOf(dictionary), claimed)
+		s.fits[i] = fits
+	}
+	return fits
+}
+
+func within(found, claimed expr.Domain) bool {
+	return (found.NotNull || !claimed.NotNull) && (found.NotNaN || !claimed.NotNaN) &&
+		(found.NoOrdinary || claimed.Contains(found.Min) && claimed.Contains(found.Max))
+}
+
 func (s *checkedStream) checkDomain(field int, v *column.Vector, start int) error {
 	claimed := s.segment.domain(field)
-	if claimed == (expr.Domain{NotNaN: claimed.NotNaN}) && !v.Kind().IsFloat() {
-		return nil
-	}
-	found := DomainOf(v)
-	if (found.NotNull || !claimed.NotNull) && (found.NotNaN || !claimed.NotNaN) &&
-		(found.NoOrdinary || claimed.Contains(found.Min) && claimed.Contains(found.Max)) {
+	if claimed == (expr.Domain{NotNaN: !v.Kind().IsFloat()}) || within(DomainOf(v), claimed) {
 		return nil
 	}
 	row := 0

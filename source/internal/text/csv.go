@@ -17,14 +17,23 @@ type dialect struct {
 }
 
 func (d *dialect) cut(data []byte) int {
-	end := 0
+	if end := d.cutAfter(data, len(data)-4096); end > 0 {
+		return end
+	}
+	return d.cutAfter(data, 0)
+}
+
+// cutAfter goes from quote to quote, and looks for line ends only between those past a position.
+func (d *dialect) cutAfter(data []byte, position int) (end int) {
 	for at := 0; ; {
 		quote := bytes.IndexByte(data[at:], '"')
 		if quote < 0 {
 			quote = len(data) - at
 		}
-		if n := lastLineEnd(data[at:min(at+quote+1, len(data))]); n > 0 {
-			end = at + n
+		if at+quote >= position {
+			if n := lastLineEnd(data[at:min(at+quote+1, len(data))]); n > 0 {
+				end = at + n
+			}
 		}
 		if at += quote; at == len(data) {
 			return end
@@ -61,22 +70,23 @@ func closingQuote(data []byte, from int) (at int, escapes bool) {
 
 const lowBits, highBits = 0x0101010101010101, 0x8080808080808080
 
-// fieldEnd finds the next delimiter or line end, a word at a time.
+// stops has a bit for each of the 64 bytes at the start of data that may end a field: delimiters,
+// line ends and a few others.
+func (d *dialect) stops(data []byte) (mask uint64) {
+	chunk, delimiters := (*[64]byte)(data), uint64(d.delimiter)*lowBits
+	for i := 0; i < 64; i += 8 {
+		word := binary.LittleEndian.Uint64(chunk[i:])
+		found := (((word ^ delimiters) - lowBits) | (word - ('\r'+1)*lowBits)) &^ word & highBits
+		mask = mask>>8 | found*0x0002040810204081&(0xff<<56)
+	}
+	return mask
+}
+
 func (d *dialect) fieldEnd(data []byte, at int) int {
-	delimiters := uint64(d.delimiter) * lowBits
-	for {
-		word := binary.LittleEndian.Uint64(data[at:])
-		same := word ^ delimiters
-		found := ((same-lowBits)&^same | (word-('\r'+1)*lowBits)&^word) & highBits
-		if found == 0 {
-			at += 8
-			continue
-		}
-		if at += bits.TrailingZeros64(found) / 8; d.endsField(data[at]) {
-			return at
-		}
+	for !d.endsField(data[at]) {
 		at++
 	}
+	return at
 }
 
 // field reads the field at a position, and gives the position of the byte that ends it.
@@ -133,45 +143,56 @@ func (d *dialect) split(g *grid) *flaw {
 		g.addColumn(name)
 	}
 	data, columns := g.data, g.columns
-	for at := 0; at < g.size; at = afterLineEnd(data, at) {
-		start, fields := at, 0
-		for ; ; at++ {
-			var cell span
-			end := d.fieldEnd(data, at)
-			if data[at] > '"' && end > at && data[end-1] != ' ' {
-				cell = span{int32(at), int32(end)}
-			} else {
-				var problem *flaw
-				if cell, end, problem = d.field(g, at); problem != nil {
-					return problem
-				}
-				if fields == 0 && cell == (span{}) && data[end] != d.delimiter && len(columns) > 1 {
-					at = end
-					break
-				}
-			}
-			if fields < len(columns) {
-				columns[fields].spans = append(columns[fields].spans, cell)
-			} else if cell.from != cell.to {
-				return flawAt(start, "the row has more fields than the %d of the first; quote text that holds %q, or see --delimiter and --skip-lines", len(columns), d.delimiter)
-			}
-			if at, fields = end, fields+1; data[at] != d.delimiter {
-				break
-			}
+	// The next field is number n of its row, and starts at from. Its end is among the stops, whose
+	// first bit stands for the byte at base.
+	from, n, rowStart := 0, 0, 0
+	for base, stops := 0, d.stops(data); from < g.size || n > 0; {
+		for stops == 0 {
+			base += 64
+			stops = d.stops(data[base:])
 		}
-		if fields == 0 {
+		end := base + bits.TrailingZeros64(stops)
+		stops &= stops - 1
+		if end < from || !d.endsField(data[end]) {
 			continue
 		}
-		for i := fields; i < len(columns); i++ {
-			if !unnamed(columns[i].name, i) {
-				return flawAt(start, "the row has only %d of %d fields; the file may be cut off", fields, len(columns))
+		cell := span{int32(from), int32(end)}
+		if data[from] <= '"' || end == from || data[end-1] == ' ' {
+			var problem *flaw
+			if cell, end, problem = d.field(g, from); problem != nil {
+				return problem
 			}
-			columns[i].spans = append(columns[i].spans, span{})
+			if n == 0 && cell == (span{}) && data[end] != d.delimiter && len(columns) > 1 {
+				from = afterLineEnd(data, end)
+				rowStart = from
+				continue
+			}
 		}
-		g.starts = append(g.starts, int32(start))
+		if n < len(columns) {
+			columns[n].spans = append(columns[n].spans, cell)
+		} else if cell.from != cell.to {
+			return flawAt(rowStart, "the row has more fields than the %d of the first; quote text that holds %q, or see --delimiter and --skip-lines", len(columns), d.delimiter)
+		}
+		if from, n = end+1, n+1; data[end] == d.delimiter {
+			continue
+		}
+		if n < len(columns) && !g.padRow(n) {
+			return flawAt(rowStart, "the row has only %d of %d fields; the file may be cut off", n, len(columns))
+		}
+		g.starts = append(g.starts, int32(rowStart))
+		from, n = afterLineEnd(data, end), 0
+		rowStart = from
 	}
 	d.markNulls(g)
 	return nil
+}
+
+// padRow completes a row of n fields, if it lacks only some that the header does not name.
+func (g *grid) padRow(n int) bool {
+	for ; n < len(g.columns) && unnamed(g.columns[n].name, n); n++ {
+		g.columns[n].spans = append(g.columns[n].spans, span{})
+	}
+	return n == len(g.columns)
 }
 
 func (d *dialect) markNulls(g *grid) {

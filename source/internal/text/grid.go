@@ -36,7 +36,7 @@ type cells struct {
 }
 
 // padding lets a scan read whole words, and ends the last line.
-const padding = "\n\n\n\n\n\n\n\n"
+var padding = bytes.Repeat([]byte{'\n'}, 72)
 
 // fill makes room for a block of the given size, for the caller to copy it there.
 func (g *grid) fill(size int) []byte {
@@ -54,7 +54,9 @@ func (g *grid) split(s syntax, size int) *flaw {
 		}
 		return flawAt(at, "byte %#x is not UTF-8; name the file's encoding, as in --encoding windows-1252", g.data[at])
 	}
-	return s.split(g)
+	problem := s.split(g)
+	g.data = slices.Grow(g.data, len(padding))
+	return problem
 }
 
 func (g *grid) addColumn(name string) {

@@ -1,6 +1,7 @@
 package text
 
 import (
+	"encoding/binary"
 	"regexp"
 	"strings"
 	"sync"
@@ -8,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/parse"
 )
 
@@ -23,7 +25,7 @@ func numberReadings(mark, delimiter byte) []reading {
 	integers, floats := arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64
 	readings := []reading{
 		typed(arrow.FixedWidthTypes.Boolean, readBool),
-		typed(integers, readInt),
+		{typ: integers, convert: convertIntegers},
 		typed(&arrow.Decimal128Type{Precision: 38}, readWideInt),
 	}
 	add := func(r reading, mark byte, d doubt) {
@@ -74,6 +76,30 @@ func isCode(s string) bool {
 func readInt(s string) (int64, bool) {
 	n, ok := parse.Int(s)
 	return n, ok && !isCode(s)
+}
+
+// convertIntegers is the reading of [readInt], with up to eight plain digits read as one word.
+func convertIntegers(out *column.Vector, g *grid, c *cells) int {
+	if c.strings {
+		return 0
+	}
+	values := column.Resize[int64](out, len(c.spans))
+	for row, cell := range c.spans {
+		size := uint(cell.to - cell.from)
+		word := binary.LittleEndian.Uint64(g.data[cell.from:cell.from+8]) ^ '0'*lowBits
+		digits := word << ((64 - 8*size) & 63)
+		if size-1 < 8 && (digits|(digits+0x76*lowBits))&highBits == 0 && (byte(word) != 0 || size == 1) {
+			digits = digits * (10<<8 + 1) >> 8 & 0x00ff00ff00ff00ff
+			digits = digits * (100<<16 + 1) >> 16 & 0x0000ffff0000ffff
+			values[row] = int64(digits * (10000<<32 + 1) >> 32)
+			continue
+		}
+		var ok bool
+		if values[row], ok = readInt(g.text(cell)); !ok && !markMissing(out, g, c, row) {
+			return row
+		}
+	}
+	return -1
 }
 
 func readWideInt(s string) (decimal128.Num, bool) {

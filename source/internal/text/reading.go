@@ -36,11 +36,14 @@ func readingsFor(options *Options, delimiter byte) []reading {
 	return append(readings, reading{typ: arrow.BinaryTypes.String, convert: copyText})
 }
 
-// missing reports whether a cell among typed ones stands for null.
-func missing(s string) bool {
-	switch s {
+// markMissing makes a row null, and reports true, if its cell stands for null among typed ones.
+func markMissing(out *column.Vector, g *grid, c *cells, row int) bool {
+	switch g.text(c.spans[row]) {
 	case "", "NA", "N/A", "n/a", "#N/A", "NULL", "null", `\N`:
-		return true
+		if c.spans[row] == (span{}) || !c.strings {
+			out.WritableNulls()[row] = true
+			return true
+		}
 	}
 	return false
 }
@@ -55,13 +58,9 @@ func typed[T column.Fixed](t arrow.DataType, read func(string) (T, bool)) readin
 		values := column.Resize[T](out, len(c.spans))
 		for row, cell := range c.spans {
 			var ok bool
-			if values[row], ok = read(g.text(cell)); ok {
-				continue
-			}
-			if cell != (span{}) && (c.strings || !missing(g.text(cell))) {
+			if values[row], ok = read(g.text(cell)); !ok && !markMissing(out, g, c, row) {
 				return row
 			}
-			out.WritableNulls()[row] = true
 		}
 		return -1
 	}}

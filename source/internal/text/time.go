@@ -7,6 +7,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/parse"
 )
 
@@ -48,11 +49,49 @@ func appendTimeReadings(readings []reading, order string) []reading {
 }
 
 func timestamps(read spelling, unit arrow.TimeUnit, zone string) reading {
-	return typed(&arrow.TimestampType{Unit: unit, TimeZone: zone}, func(s string) (int64, bool) {
+	t := &arrow.TimestampType{Unit: unit, TimeZone: zone}
+	exact := func(s string) (int64, bool) {
 		m, ok := read(s)
 		ticks, fits := m.Ticks(unit)
 		return ticks, ok && fits && m.Zoned == (zone != "") && (unit == arrow.Nanosecond || m.Nanoseconds%1000 == 0)
-	})
+	}
+	if unit != arrow.Microsecond {
+		return typed(t, exact)
+	}
+	return reading{typ: t, convert: func(out *column.Vector, g *grid, c *cells) int {
+		return typed(t, (&minuteMemo{exact: exact}).read).convert(out, g, c)
+	}}
+}
+
+// minuteMemo reads microseconds, and only the seconds of an ISO timestamp that is otherwise
+// written as the one before, as most are in a log or a series.
+type minuteMemo struct {
+	exact        func(string) (int64, bool)
+	minute, zone string
+	start        int64
+}
+
+func (m *minuteMemo) read(s string) (int64, bool) {
+	const prefix = len("2006-01-02 15:04:")
+	if len(s) < prefix+2 || s[prefix]-'0' > 5 || s[prefix+1]-'0' > 9 {
+		return m.exact(s)
+	}
+	elapsed, end := int64((s[prefix]-'0')*10+s[prefix+1]-'0')*1e6, prefix+2
+	if end < len(s) && s[end] == '.' {
+		for weight := int64(1e6); weight > 1 && end+1 < len(s) && s[end+1]-'0' <= 9; end++ {
+			weight /= 10
+			elapsed += weight * int64(s[end+1]-'0')
+		}
+		end++
+	}
+	if s[:prefix] == m.minute && s[end:] == m.zone {
+		return m.start + elapsed, true
+	}
+	ticks, ok := m.exact(s)
+	if ok && s[11:13] != "24" && s[13] == ':' && s[16] == ':' && s[4] == '-' && s[7] == '-' && (end == len(s) || s[end]-'0' > 9) {
+		m.minute, m.zone, m.start = s[:prefix], s[end:], ticks-elapsed
+	}
+	return ticks, ok
 }
 
 // spelled reads dates that start with the year or name the month, and others in the given order.
