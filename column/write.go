@@ -3,7 +3,8 @@ package column
 import (
 	"errors"
 	"math"
-	"slices"
+
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // ErrTooLarge is the value of the panic that a vector raises when its text or list elements pass
@@ -162,7 +163,7 @@ func offset(n int) int32 {
 // grow lengthens s by n arbitrary elements. The least capacity keeps bytes aligned for any element.
 func grow[T any](s []T, n int) []T {
 	if cap(s)-len(s) < n {
-		s = slices.Grow(s, max(n, len(s), 16))
+		s = pages.Grow(s, max(n, 16))
 	}
 	return s[:len(s)+n]
 }

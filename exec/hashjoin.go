@@ -7,6 +7,7 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/hashtable"
+	"github.com/sortless/sortless/internal/pages"
 	"github.com/sortless/sortless/plan"
 )
 
@@ -123,7 +124,7 @@ func (h *hashJoin) newIndex(pieces pile, n int) (*joinIndex, error) {
 		return nil, err
 	}
 	x.table = hashtable.New(keyTypes(h.RightKeys[:n])...)
-	ids, done := make([]int32, h.right.Len), 0
+	ids, done := pages.Make[int32](h.right.Len), 0
 	for _, p := range pieces {
 		x.table.Insert(p.Columns[len(h.held.columns):][:n], ids[done:][:p.Len])
 		done += p.Len
@@ -144,7 +145,7 @@ func (h *hashJoin) newIndex(pieces pile, n int) (*joinIndex, error) {
 }
 
 func (x *joinIndex) listRows(ids []int32) {
-	starts, rows := make([]int32, x.table.Len()+2), make([]int32, len(ids))
+	starts, rows := pages.Make[int32](x.table.Len()+2), pages.Make[int32](len(ids))
 	for _, id := range ids {
 		starts[id+2]++
 	}

@@ -5,6 +5,7 @@ import (
 	"unsafe"
 
 	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // State is what an aggregate remembers of any number of groups, which are numbered from 0. It
@@ -49,9 +50,7 @@ type Retractable interface {
 
 // grown lengthens s to at least n elements, the new ones set to empty.
 func grown[T any](s []T, n int, empty T) []T {
-	if n > cap(s) {
-		s = slices.Grow(s, max(n, 2*len(s))-len(s))
-	}
+	s = pages.Grow(s, n-len(s))
 	for len(s) < n {
 		s = append(s, empty)
 	}

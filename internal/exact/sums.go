@@ -8,6 +8,8 @@ package exact
 import (
 	"math/big"
 	"unsafe"
+
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // Sums holds a sum, and the count of its terms, for each of a number of groups. Methods that give
@@ -52,7 +54,7 @@ type excess struct {
 func (s *Sums) Grow(n int) {
 	if more := n - len(s.sums); more > 0 {
 		if n > cap(s.sums) {
-			s.sums = append(make([]sum, 0, max(n, 2*len(s.sums))), s.sums...)[:n]
+			s.sums = pages.Grow(s.sums, more)[:n]
 			return
 		}
 		s.sums = append(s.sums, make([]sum, more)...)

@@ -4,6 +4,8 @@ import (
 	"math/bits"
 
 	"github.com/zeebo/xxh3"
+
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // dictionary numbers long texts from 1, in the order of their arrival.
@@ -28,9 +30,9 @@ func (d *dictionary) number(texts []string, numbers []uint64) {
 	for i, text := range texts {
 		slot := d.seek(text, numbers[i])
 		if *slot == 0 {
-			d.data = append(d.data, text...)
+			d.data = append(pages.Grow(d.data, len(text)), text...)
 			*slot = numbers[i]<<32 | uint64(len(d.ends))
-			d.ends = append(d.ends, len(d.data))
+			d.ends = append(pages.Grow(d.ends, 1), len(d.data))
 		}
 		numbers[i] = uint64(uint32(*slot))
 	}
@@ -56,7 +58,7 @@ func (d *dictionary) reserve(more int) {
 		return
 	}
 	old := d.slots
-	d.slots = make([]uint64, 1<<bits.Len(uint(need)))
+	d.slots = pages.Make[uint64](1 << bits.Len(uint(need)))
 	mask := uint64(len(d.slots) - 1)
 	for _, slot := range old {
 		if slot != 0 {

@@ -72,26 +72,32 @@ func (f *Finder) align() {
 	}
 }
 
-// firstProbe writes the number in each row's first slot, or -1 if that is empty, and gives the
-// rows for which it is not the right one. It has no branch that depends on the table.
+// cachedSlots is the size of table up to which a probe is expected to stay in the cache.
+const cachedSlots = 1 << 16
+
+// firstProbe writes each row's likeliest number, or -1 if its key is surely absent, and gives the
+// rows for which that is not the right one. No load from the table waits for a branch on another,
+// or for a store whose address depends on another.
 func (f *Finder) firstProbe(ids []int32) []int32 {
 	t, misses := f.table, f.misses[:len(ids)]
-	if len(f.used) == 1 {
-		return misses[:probeWords(ids, misses, f.words[0], t.words[0], t.slots)]
-	}
-	slots, mask, n := t.slots, uint32(len(t.slots)-1), 0
 	hashes, differences := f.hashes[:len(ids)], f.differences[:len(ids)]
-	hashWords(hashes, f.words, 0)
-	for row, hash := range hashes {
-		id := slots[uint32(hash)&mask] & mask
-		ids[row], differences[row] = int32(id)-1, bit(id == 0)
-	}
-	for _, position := range f.used {
-		stored := t.words[position]
-		for row, word := range f.words[position][:len(ids)] {
-			differences[row] |= word ^ stored[ids[row]+1]
+	slots, mask := t.slots, uint32(len(t.slots)-1)
+	if len(f.used) == 1 && len(slots) <= cachedSlots {
+		probeWords(ids, differences, f.words[0], t.words[0], slots)
+	} else {
+		hashWords(hashes, f.words, 0)
+		for row, hash := range hashes {
+			ids[row] = int32(slots[uint32(hash)&mask])
+		}
+		followTags(ids, hashes, differences, slots)
+		for _, position := range f.used {
+			stored := t.words[position]
+			for row, word := range f.words[position][:len(ids)] {
+				differences[row] |= word ^ stored[ids[row]+1]
+			}
 		}
 	}
+	n := 0
 	for row, difference := range differences {
 		misses[n] = int32(row)
 		n += int(bit(difference != 0))
@@ -99,14 +105,25 @@ func (f *Finder) firstProbe(ids []int32) []int32 {
 	return misses[:n]
 }
 
-func probeWords(ids, misses []int32, words, stored []uint64, slots []uint32) (n int) {
-	mask, multiplier := uint32(len(slots)-1), multipliers[0]
-	for row, word := range words[:len(ids)] {
-		id := slots[uint32(fold(word, multiplier))&mask] & mask
-		ids[row], misses[n] = int32(id)-1, int32(row)
-		n += int(bit(stored[id] != word) | bit(id == 0))
+// followTags turns each row's first slot into the number in the first that has its hash's tag.
+func followTags(ids []int32, hashes, differences []uint64, slots []uint32) {
+	mask := uint32(len(slots) - 1)
+	for row, hash := range hashes {
+		slot, tag := uint32(ids[row]), uint32(hash>>32)
+		for at := uint32(hash) + 1; min(slot, (slot^tag)&^mask) != 0; at++ {
+			slot = slots[at&mask]
+		}
+		ids[row], differences[row] = int32(slot&mask)-1, bit(slot == 0)
 	}
-	return n
+}
+
+func probeWords(ids []int32, differences, words, stored []uint64, slots []uint32) {
+	mask, multiplier := uint32(len(slots)-1), multipliers[0]
+	words, differences = words[:len(ids)], differences[:len(ids)]
+	for row, word := range words {
+		id := slots[uint32(fold(word, multiplier))&mask] & mask
+		ids[row], differences[row] = int32(id)-1, stored[id]^word|bit(id == 0)
+	}
 }
 
 // seek gives the slot that holds a row's key, or the empty one where it belongs.

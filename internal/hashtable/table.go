@@ -12,11 +12,11 @@ package hashtable
 import (
 	"math"
 	"math/bits"
-	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // Table numbers keys from 0, in the order of their first appearance.
@@ -151,7 +151,7 @@ func (t *Table) insertChunk(from int32, ids []int32) {
 		slot := f.seek(row)
 		if *slot == 0 {
 			for _, position := range f.used {
-				t.words[position] = append(roomFor(t.words[position], 1), f.words[position][row])
+				t.words[position] = append(pages.Grow(t.words[position], 1), f.words[position][row])
 			}
 			t.count++
 			t.fresh = append(t.fresh, from+row)
@@ -163,7 +163,7 @@ func (t *Table) insertChunk(from int32, ids []int32) {
 
 // insertWords finishes the look-ups of keys that are one word.
 func (t *Table) insertWords(from int32, ids, misses []int32) {
-	in, stored, slots := t.own.words[0], roomFor(t.words[0], len(misses)), t.slots
+	in, stored, slots := t.own.words[0], pages.Grow(t.words[0], len(misses)), t.slots
 	mask := uint32(len(slots) - 1)
 	for _, row := range misses {
 		word := in[row]
@@ -194,7 +194,7 @@ func (t *Table) insertDirect(from int32, ids []int32) bool {
 		}
 		if slots[at] == 0 {
 			t.count++
-			slots[at], t.words[0] = uint32(t.count), append(roomFor(t.words[0], 1), word)
+			slots[at], t.words[0] = uint32(t.count), append(pages.Grow(t.words[0], 1), word)
 			t.fresh = append(t.fresh, from+int32(row))
 		}
 		ids[row] = int32(slots[at]) - 1
@@ -219,7 +219,12 @@ func (t *Table) rebuild(more int) {
 			t.direct, t.base, size = true, uint64(least)-span/4, int(span+span/2)+leastSlots
 		}
 	}
-	t.slots = append(t.slots[:0], make([]uint32, size)...)
+	if size > cap(t.slots) {
+		t.slots = pages.Make[uint32](size)
+	} else {
+		t.slots = t.slots[:size]
+		clear(t.slots)
+	}
 	if t.direct {
 		for id, word := range t.words[0][1:] {
 			t.slots[word-t.base] = uint32(id + 1)
@@ -239,12 +244,4 @@ func (t *Table) rebuild(more int) {
 			slots[at&mask] = uint32(hash>>32)&^mask | uint32(first+i)
 		}
 	}
-}
-
-// roomFor doubles where append would add a quarter.
-func roomFor(words []uint64, more int) []uint64 {
-	if cap(words)-len(words) < more {
-		return slices.Grow(words, max(more, len(words)))
-	}
-	return words
 }
