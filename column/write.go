@@ -29,6 +29,16 @@ func Resize[T Fixed](v *Vector, n int) []T {
 	return Extend[T](v, n)
 }
 
+// Reserve makes room for n more rows, apart from the bytes of text and the elements of lists.
+func (v *Vector) Reserve(n int) {
+	switch v.kind {
+	case Bytes, List:
+		v.offsets = grow(v.offsets, n)[:len(v.offsets)]
+	default:
+		v.data = grow(v.data, n*v.kind.Width())[:len(v.data)]
+	}
+}
+
 // Extend adds n rows, none null, and returns them, with arbitrary contents.
 func Extend[T Fixed](v *Vector, n int) []T {
 	return reinterpret[T](v.ExtendRaw(n))

@@ -98,6 +98,31 @@ func TestAggregatesAgreeWithGroupingByHand(t *testing.T) {
 	}
 }
 
+func TestDistinctCallsAlone(t *testing.T) {
+	table := groupedTable(400, 30, 9)
+	scan := table.node()
+	calls := []groups.Call{aggregateCall(t, "count", scan.All[2]), aggregateCall(t, "min", scan.All[2])}
+	calls[0].Distinct, calls[1].Distinct = true, true
+	describe := func(values []int64) string {
+		return fmt.Sprint(len(slices.Compact(slices.Sorted(slices.Values(values)))), slices.Min(values))
+	}
+	expectRows(t, plan.NewAggregate(scan, nil, calls), groupByHand(table, nil, describe), nil)
+	expectAnyOrder(t, plan.NewAggregate(scan, plan.Exprs(scan.All[:2]), calls), groupByHand(table, []int{0, 1}, describe))
+}
+
+func TestOrderedCallsSeeRowsInSequence(t *testing.T) {
+	table := groupedTable(400, 30, 9)
+	scan := table.node()
+	calls := []groups.Call{aggregateCall(t, "array_agg", scan.All[2])}
+	describe := func(values []int64) string {
+		list := column.ListValue(integers(len(values), func(row int) int { return int(values[row]) }))
+		return batchText(&column.Batch{Columns: []*column.Vector{column.Of(calls[0].Type(), list)}, Len: 1})[0]
+	}
+	expectRows(t, plan.NewAggregate(scan, nil, calls), groupByHand(table, nil, describe), nil)
+	expectAnyOrder(t, plan.NewAggregate(scan, plan.Exprs(scan.All[1:2]), calls), groupByHand(table, []int{1}, describe))
+	expectRows(t, inRuns(plan.NewAggregate(scan, plan.Exprs(scan.All[:1]), calls), 0), groupByHand(table, []int{0}, describe), nil)
+}
+
 func TestAggregatesOfNoRows(t *testing.T) {
 	scan := tableOf(rowNumbers(0)).node()
 	calls := []groups.Call{aggregateCall(t, "count"), aggregateCall(t, "sum", scan.All[0])}

@@ -1,7 +1,6 @@
 package exec
 
 import (
-	"math/bits"
 	"slices"
 	"sync"
 
@@ -13,12 +12,17 @@ import (
 )
 
 const (
-	// ownGroups is the most groups that a worker keeps to itself.
-	ownGroups = 1 << 17
+	// ownGroups and ownBytes are the most that a worker keeps to itself.
+	ownGroups, ownBytes = 1 << 17, 32 << 20
+	// partitionBits makes the partitions of a million groups fit a core's cache.
+	partitionBits = 7
 	// worthOwning is the mean size of group from which a worker goes on grouping by itself first.
 	worthOwning = 4
-	// partitionRows is how many rows a worker collects for a partition before it adds them.
-	partitionRows = 1 << 13
+	// A worker collects rows for a partition before it adds them, since only many rows repay fetching
+	// its groups. These are the most bytes that wait, for each worker and in all.
+	waitingPerWorker, waitingInAll = 64 << 20, 512 << 20
+	// fewWaiting is the number of rows after which a partition's buffer gets its whole size.
+	fewWaiting = 1024
 	// groupsPerSplit divides the output.
 	groupsPerSplit = 1 << 15
 )
@@ -203,6 +207,8 @@ type grouper struct {
 
 	partitioner *partitioner
 	waiting     []*column.Batch // by partition
+	part        *column.Batch
+	enough      int // rows to add at a time
 	memory      reservation
 }
 
@@ -217,13 +223,13 @@ func (g *grouper) add(_ int, batch *column.Batch) error {
 		return g.scatter(batch)
 	}
 	g.owned += batch.Len
-	if err := g.own.add(batch); err != nil || g.ordered || g.own.results.Len() < g.op.large(ownGroups) {
+	if err := g.own.add(batch); err != nil || !g.full() {
 		return err
 	}
 	if err := g.share(); err != nil {
 		return err
 	}
-	if g.owned >= worthOwning*g.own.results.Len() {
+	if n := g.own.results.Len(); n >= g.op.large(ownGroups) && g.owned >= worthOwning*n {
 		g.own.keys.Reset()
 		g.own.results.Reset()
 		g.owned = 0
@@ -234,7 +240,19 @@ func (g *grouper) add(_ int, batch *column.Batch) error {
 	for i := range g.waiting {
 		g.waiting[i] = batchLike(batch)
 	}
+	g.part = batchLike(batch)
+	budget := min(waitingPerWorker, waitingInAll/g.op.Threads)
+	if limit := g.op.MemoryLimit; limit > 0 {
+		budget = int(min(int64(budget), limit/16/int64(g.op.Threads)))
+	}
+	g.enough = g.op.large(budget / len(g.waiting) / max(footprint(batch)/batch.Len, 4))
 	return nil
+}
+
+// full reports whether the worker's own groups are too many, or too large, to be held once for each worker.
+func (g *grouper) full() bool {
+	n := g.own.results.Len()
+	return !g.ordered && (n >= g.op.large(ownGroups) || n >= g.op.Threads*8 && g.own.memory.bytes > ownBytes)
 }
 
 // inTurn calls f on each partition. Workers start at different ones, so that they seldom wait.
@@ -249,7 +267,7 @@ func (g *grouper) inTurn(f func(partition int) error) error {
 
 // share moves the worker's own groups to the partitions.
 func (g *grouper) share() error {
-	g.sharing.Do(func() { g.partitions = make([]sharedGroups, min(max(32, 4<<bits.Len(uint(g.op.Threads-1))), 256)) })
+	g.sharing.Do(func() { g.partitions = make([]sharedGroups, 1<<g.op.large(partitionBits)) })
 	if g.partitioner == nil {
 		g.partitioner = newPartitioner(g.types, len(g.partitions))
 	}
@@ -267,13 +285,19 @@ func (g *grouper) scatter(batch *column.Batch) error {
 	g.partitioner.divide(batch.Columns[len(g.arguments.columns):], batch.Len)
 	size := 0
 	for partition, waiting := range g.waiting {
-		if rows := g.partitioner.rowsOf(partition); len(rows) > 0 {
-			waiting.AppendRows(batch, rows)
-		}
-		if waiting.Len >= g.op.large(partitionRows) {
+		rows := g.partitioner.rowsOf(partition)
+		if waiting.Len+len(rows) > g.enough {
 			if err := g.flush(partition); err != nil {
 				return err
 			}
+		}
+		if waiting.Len < fewWaiting && waiting.Len+len(rows) >= fewWaiting {
+			for _, v := range waiting.Columns {
+				v.Reserve(max(g.enough-waiting.Len, 0))
+			}
+		}
+		if len(rows) > 0 {
+			waiting.AppendRows(batch, rows)
 		}
 		size += waiting.Size()
 	}
@@ -286,7 +310,13 @@ func (g *grouper) flush(partition int) error {
 		return nil
 	}
 	defer waiting.Reset()
-	return g.update(partition, func(t *groupTable) error { return t.add(waiting) })
+	return g.update(partition, func(t *groupTable) (err error) {
+		for from := 0; from < waiting.Len && err == nil; from += defaultBatchSize {
+			g.part.View(waiting, from, min(from+defaultBatchSize, waiting.Len))
+			err = t.add(g.part)
+		}
+		return err
+	})
 }
 
 // finish hands the partitions all that the worker still has.

@@ -82,10 +82,7 @@ func (h *hashJoin) build(right stream) error {
 
 func (h *hashJoin) buildColumn(i int, pieces pile) error {
 	v := h.right.Columns[i]
-	if v.Kind().Width() > 0 {
-		v.ExtendRaw(h.right.Len)
-		v.Reset()
-	}
+	v.Reserve(h.right.Len)
 	memory := h.op.reserve()
 	for _, p := range pieces {
 		v.Append(p.Columns[i], 0, p.Len)
@@ -124,6 +121,7 @@ func (h *hashJoin) newIndex(pieces pile, n int) (*joinIndex, error) {
 		return nil, err
 	}
 	x.table = hashtable.New(keyTypes(h.RightKeys[:n])...)
+	x.table.Expect(h.right.Len)
 	ids, done := pages.Make[int32](h.right.Len), 0
 	for _, p := range pieces {
 		x.table.Insert(p.Columns[len(h.held.columns):][:n], ids[done:][:p.Len])

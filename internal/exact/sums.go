@@ -53,11 +53,7 @@ type excess struct {
 // Grow adds empty groups until there are n.
 func (s *Sums) Grow(n int) {
 	if more := n - len(s.sums); more > 0 {
-		if n > cap(s.sums) {
-			s.sums = pages.Grow(s.sums, more)[:n]
-			return
-		}
-		s.sums = append(s.sums, make([]sum, more)...)
+		s.sums = append(pages.Grow(s.sums, more), make([]sum, more)...)
 	}
 }
 

@@ -37,6 +37,8 @@ type Table struct {
 	direct bool
 	base   uint64
 
+	expected int
+
 	own   Finder
 	fresh []int32
 }
@@ -50,6 +52,9 @@ func New(types ...arrow.DataType) *Table {
 	t.words, t.spare = make([][]uint64, len(t.own.words)), make([][]uint64, len(t.own.words))
 	return t
 }
+
+// Expect says that up to n keys may come, so that the table grows towards that in fewer steps.
+func (t *Table) Expect(n int) { t.expected = n }
 
 // Len is the number of distinct keys.
 func (t *Table) Len() int { return t.count }
@@ -207,7 +212,16 @@ func (t *Table) rebuild(more int) {
 	if t.count+more >= math.MaxInt32 {
 		panic(column.ErrTooLarge)
 	}
-	size := slotsFor(t.count + more)
+	room := max(more, min(t.expected, 8*(t.count+more))-t.count)
+	for position, words := range t.words {
+		if words != nil {
+			t.words[position] = pages.Grow(words, room)
+		}
+	}
+	for _, key := range t.keys {
+		key.Reserve(t.count + room - key.Len())
+	}
+	size := slotsFor(t.count + room)
 	if t.direct = false; len(t.own.used) == 1 {
 		least, greatest := int64(math.MaxInt64), int64(math.MinInt64)
 		for _, words := range [][]uint64{t.words[0][1:], t.own.words[0]} {
@@ -232,12 +246,17 @@ func (t *Table) rebuild(more int) {
 		return
 	}
 	var hashes [256]uint64
+	var firsts [256]uint32
 	slots, mask := t.slots, uint32(size-1)
 	for first := 1; first <= t.count; first += len(hashes) {
 		some := hashes[:min(len(hashes), t.count+1-first)]
 		hashWords(some, t.words, first)
+		// Loading the first slots together brings them to the cache, where the loop below would wait for each.
 		for i, hash := range some {
-			at := uint32(hash)
+			firsts[i] = slots[uint32(hash)&mask]
+		}
+		for i, hash := range some {
+			at := uint32(hash) + uint32(bit(firsts[i] != 0))
 			for slots[at&mask] != 0 {
 				at++
 			}

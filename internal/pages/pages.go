@@ -8,7 +8,7 @@ import (
 )
 
 // large is the size in bytes from which a slice is worth a system call.
-const large = 256 << 10
+const large = 128 << 10
 
 // Make is make([]T, n).
 func Make[T any](n int) []T {
