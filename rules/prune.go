@@ -8,17 +8,33 @@ import (
 	"github.com/sortless/sortless/plan"
 )
 
-// PruneColumns is the rule prune-columns.
-var PruneColumns = Rule{
-	Name: "prune-columns",
-	Doc:  "Neither reads nor computes nor carries a column that nothing above uses.",
-	Plan: func(c *Context, root plan.Node) plan.Node {
-		return c.keepingProofs(root, func() plan.Node { return c.prune(root, plan.SetOf(root.Columns())) })
-	},
+// The rules for columns that nothing uses.
+var (
+	PruneColumns = Rule{
+		Name: "prune-columns",
+		Doc:  "Neither reads nor computes a column that nothing above uses.",
+		Plan: pruning(false),
+	}
+	NarrowRows = Rule{
+		Name: "narrow-rows",
+		Doc:  "Prunes again, and drops columns that have served their purpose before a sort or a join holds them.",
+		Plan: pruning(true),
+	}
+)
+
+type pruner struct {
+	*Context
+	narrows bool
+}
+
+func pruning(narrows bool) func(*Context, plan.Node) plan.Node {
+	return func(c *Context, root plan.Node) plan.Node {
+		return c.keepingProofs(root, func() plan.Node { return pruner{c, narrows}.prune(root, plan.SetOf(root.Columns())) })
+	}
 }
 
 // prune gives n with at least the needed columns. It may change the set.
-func (c *Context) prune(n plan.Node, needed plan.ColumnSet) plan.Node {
+func (c pruner) prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 	holdsRows := false
 	switch node := n.(type) {
 	case *plan.Scan:
@@ -59,11 +75,7 @@ func (c *Context) prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 		// What an unknown node does with its inputs' columns is unknown.
 		return plan.MapInputs(n, func(_ int, input plan.Node) plan.Node {
 			columns := input.Columns()
-			if pruned := c.prune(input, plan.SetOf(columns)); slices.Equal(pruned.Columns(), columns) {
-				return pruned
-			} else {
-				return plan.Keep(pruned, columns)
-			}
+			return withColumns(c.prune(input, plan.SetOf(columns)), columns)
 		})
 	}
 	needed.Add(n.Expressions()...)
@@ -73,7 +85,8 @@ func (c *Context) prune(n plan.Node, needed plan.ColumnSet) plan.Node {
 		}
 		input = c.prune(input, maps.Clone(needed))
 		columns := input.Columns()
-		if kept := used(columns, columns, needed); len(kept) < len(columns) {
+		if kept := used(columns, columns, needed); c.narrows && len(kept) < len(columns) {
+			c.note("drops %d columns before %s holds the rows", len(columns)-len(kept), n.Op())
 			return plan.Keep(input, kept)
 		}
 		return input
@@ -94,7 +107,7 @@ func used[T any](items []T, columns []*expr.Column, needed plan.ColumnSet) []T {
 	return kept
 }
 
-func (c *Context) pruneScan(s *plan.Scan, needed plan.ColumnSet) plan.Node {
+func (c pruner) pruneScan(s *plan.Scan, needed plan.ColumnSet) plan.Node {
 	fields := used(s.Request.Fields, s.Columns(), needed)
 	if len(fields) == len(s.Request.Fields) {
 		return s
@@ -105,7 +118,7 @@ func (c *Context) pruneScan(s *plan.Scan, needed plan.ColumnSet) plan.Node {
 	return &pruned
 }
 
-func (c *Context) pruneUnion(u *plan.Union, needed plan.ColumnSet) plan.Node {
+func (c pruner) pruneUnion(u *plan.Union, needed plan.ColumnSet) plan.Node {
 	needed.Add(u.Order.Exprs()...)
 	if outputs := used(u.Outputs, u.Outputs, needed); len(outputs) < len(u.Outputs) {
 		pruned := &plan.Union{Branches: u.Branches, Outputs: outputs, Order: u.Order}

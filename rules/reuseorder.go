@@ -52,15 +52,36 @@ func (c *Context) explainMet(n, original plan.Node) {
 	})
 }
 
-func (c *Context) weakenEnforcer(n plan.Node, r sortprops.Requirement, input plan.Node) plan.Node {
-	facts := c.Facts(input)
+// partiallySorted gives n on a partial sort of an input that has part of what n requires, or nil.
+func (c *Context) partiallySorted(n, input plan.Node) plan.Node {
+	r, facts := n.(plan.Requirer).Requires(0), c.Facts(input)
 	runs := pick(r.Grouped, facts.Runs(r.Grouped))
 	if len(runs) == len(r.Grouped) {
 		runs = append(runs, r.Ordered[:facts.ProveWithin(runs, r.Ordered)].Exprs()...)
 	}
 	runs = facts.Reduce(nil, sortprops.Ascending(runs...)).Exprs()
-	weakened := on(n, &plan.PartialSort{Input: input, Runs: runs, Keys: facts.Reduce(runs, r.Ordering())})
-	if len(runs) == 0 || !c.Met(weakened) {
+	keys := facts.Reduce(runs, r.Ordering())
+	weakened := on(n, &plan.PartialSort{Input: input, Runs: runs, Keys: keys})
+	if len(runs) == 0 || len(keys) == 0 || !c.Met(weakened.Inputs()[0]) || !c.Met(weakened) {
+		return nil
+	}
+	return weakened
+}
+
+// refitted is [Context.fitted], with a partial sort if the input falls short.
+func (c *Context) refitted(n, input plan.Node) plan.Node {
+	fitted := c.fitted(n, input)
+	if !c.Met(fitted) {
+		if weakened := c.partiallySorted(n, input); weakened != nil {
+			return weakened
+		}
+	}
+	return fitted
+}
+
+func (c *Context) weakenEnforcer(n plan.Node, r sortprops.Requirement, input plan.Node) plan.Node {
+	facts, weakened := c.Facts(input), c.partiallySorted(n, input)
+	if weakened == nil {
 		c.Declined(func() (string, []string) {
 			reasons := whyUngrouped(facts, r.Grouped)
 			if len(r.Grouped) == 0 {
@@ -71,6 +92,7 @@ func (c *Context) weakenEnforcer(n plan.Node, r sortprops.Requirement, input pla
 		return n
 	}
 	c.Changed(func() (string, []string) {
+		runs := weakened.Inputs()[0].(*plan.PartialSort).Runs
 		return "sorts the input of " + n.Op() + " one run of " + expr.Join(runs) + " at a time", facts.ExplainRuns(runs)
 	})
 	return weakened

@@ -25,7 +25,7 @@ func Default() []Rule {
 	return []Rule{
 		FoldConstants, PushFilters, PruneColumns, DropUnobservedSorts, ChooseHeldSide,
 		NarrowScans, MergeJoins, StreamAggregates, ReadExtremes, ReuseOrder, RemoveSorts, DropSortKeys, WeakenSorts,
-		PushLimits, PruneColumns, MergeProjections,
+		PushLimits, NarrowRows, MergeProjections,
 	}
 }
 
@@ -101,10 +101,15 @@ func Optimize(root plan.Node, options Options) (Result, error) {
 	if c.err != nil {
 		return Result{}, c.err
 	}
-	if !slices.Equal(root.Columns(), columns) {
-		root = plan.Keep(root, columns)
+	return Result{withColumns(root, columns), c.decisions}, nil
+}
+
+// withColumns gives n with exactly the given columns, in their sequence.
+func withColumns(n plan.Node, columns []*expr.Column) plan.Node {
+	if slices.Equal(n.Columns(), columns) {
+		return n
 	}
-	return Result{root, c.decisions}, nil
+	return plan.Keep(n, columns)
 }
 
 func (c *Context) pass(n plan.Node, rules []Rule) plan.Node {

@@ -66,6 +66,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		return true
 	}
 	same := func(v plan.Node) plan.Node { return on(n, v) }
+	refit := func(v plan.Node) plan.Node { return c.refitted(n, v) }
 	switch n := n.(type) {
 	case *plan.Scan:
 		c.rearrangeScan(n, offer)
@@ -79,7 +80,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		above(n.Input, w.through(n.Input, func() func(expr.Expr) expr.Expr { return inliner(n.Definitions()) }), same)
 	case *plan.DistinctOn:
 		if len(n.Within) > 0 {
-			above(n.Input, func() sortprops.Ordering { return slices.Concat(w(), n.Within) }, same)
+			above(n.Input, func() sortprops.Ordering { return slices.Concat(w(), n.Within) }, refit)
 		}
 	case *plan.PartialSort:
 		if n.Count == 0 {
@@ -93,11 +94,16 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		if len(n.Keys) > 0 && (len(n.Within) > 0 || !dependsOnOrder(n.Calls)) {
 			keys := w.through(n.Input, func() func(expr.Expr) expr.Expr { return inliner(keyDefinitions(n)) })
 			above(n.Input, func() sortprops.Ordering { return slices.Concat(keys(), n.Within) },
-				func(v plan.Node) plan.Node { return c.streamed(n, v) })
+				func(v plan.Node) plan.Node {
+					if len(n.Within) > 0 {
+						v = refit(v).Inputs()[0]
+					}
+					return c.streamed(n, v)
+				})
 		}
 	case *plan.Window:
 		if len(n.Order) > 0 || !windowDependsOnOrder(n) {
-			above(n.Input, w.within(n.Input), func(v plan.Node) plan.Node { return c.fitted(n, v) })
+			above(n.Input, w.within(n.Input), refit)
 		}
 	case *plan.Join:
 		leftSide := func(j *plan.Join) bool {

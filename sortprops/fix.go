@@ -47,7 +47,11 @@ func (w *walk) settle() {
 // markArguments fixes the arguments that a fixed result determines, and reports whether more could
 // follow once other terms are fixed.
 func (w *walk) markArguments(f *form) (open bool) {
-	count, last := w.varying(f)
+	// Asking whether a sole argument is held would walk a chain of calls once for each link.
+	count, last := 1, f.sole()
+	if last < 0 {
+		count, last = w.varying(f)
+	}
 	p := w.properties(f)
 	switch {
 	case count == 0:

@@ -34,6 +34,7 @@ type term struct {
 	stated      expr.Domain
 	domain      expr.Domain
 	domainEpoch int
+	single      bool // the domain has one value
 	narrowing   bool
 
 	walkState
@@ -61,6 +62,20 @@ func (f *form) role() expr.Role {
 		return expr.NoRole
 	}
 	return f.call.Function().Role
+}
+
+// sole gives the position of the only argument that is no literal or parameter, or -1.
+func (f *form) sole() int {
+	sole := -1
+	for i, a := range f.args {
+		if !a.constant {
+			if sole >= 0 {
+				return -1
+			}
+			sole = i
+		}
+	}
+	return sole
 }
 
 func (f *form) volatile() bool {
@@ -269,10 +284,11 @@ func (g *graph) callTerm(call *expr.Call, layers int) *term {
 func (g *graph) domain(t *term) *expr.Domain {
 	if t.domainEpoch != g.epoch {
 		// A cycle of equalities that comes back to t sees what is known so far.
-		t.domainEpoch, t.domain = g.epoch, t.stated
+		t.domainEpoch, t.domain, t.single = g.epoch, t.stated, false
 		for _, f := range t.forms {
 			t.domain = t.domain.Intersect(g.properties(f).Result)
 		}
+		_, t.single = t.domain.Single()
 	}
 	return &t.domain
 }

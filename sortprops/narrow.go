@@ -28,9 +28,11 @@ func (g *graph) narrow(t *term, d expr.Domain) {
 	known := *g.domain(t)
 	d = known.Intersect(d)
 	if d != known {
+		g.epoch++
+	}
+	if d != t.stated {
 		g.narrowed = append(g.narrowed, narrowing{t, t.stated})
 		t.stated = d
-		g.epoch++
 	} else if len(t.forms) != 1 || t.forms[0].role() == expr.NoRole {
 		return
 	}

@@ -155,7 +155,7 @@ func (w *walk) holdOf(t *term) hold {
 	}
 	t.holdStep, t.hold = w.step, varies
 	d := w.domain(t)
-	if _, single := d.Single(); single || t.isFixed {
+	if t.single || t.isFixed {
 		t.hold = equal
 	}
 	for _, f := range t.forms {

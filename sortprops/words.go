@@ -231,5 +231,5 @@ func (n *narrator) lackOfKey(t *term, e expr.Expr) string {
 			return fmt.Sprintf("%s%s may still vary, and %s restarts with each of its values, in the known order [%s]", n.among(), blocker, e, o.keys)
 		}
 	}
-	return fmt.Sprintf("%snothing is known of the order of %s; an order declared on the table would supply it", n.among(), name(t, e))
+	return fmt.Sprintf("%snothing is known of the order of %s; an order declared on its table could supply that", n.among(), name(t, e))
 }
