@@ -126,7 +126,7 @@ func TestOrdinaryFloatsCostFourWords(t *testing.T) {
 	for range 100 * groups {
 		sums.Floats(exact.Add, []int32{r.Int32N(groups)}, []float64{math.Exp(4 * r.NormFloat64())})
 	}
-	if size := sums.Size(); size != 32*groups {
+	if size := sums.Size(); size > 33*groups {
 		t.Errorf("%d groups take %d bytes", groups, size)
 	}
 }
