@@ -36,7 +36,7 @@ func bindExtreme(t arrow.DataType, output int) (Overload, error) {
 	if !expr.Sortable(t) {
 		return Overload{}, expr.ErrNoOverload
 	}
-	o := Overload{Result: t, Properties: Properties{IgnoresOrder: true, Extreme: expr.Decreasing}, Output: output}
+	o := Overload{Result: t, Properties: Properties{IgnoresOrder: true, Extreme: expr.Decreasing}, Output: output, picks: true}
 	if output == emitGreatest {
 		o.Extreme = expr.Increasing
 	}
@@ -66,7 +66,7 @@ func bindChoice(output int) func(expr.Binding) (Overload, error) {
 		if len(types) < 2 || slices.ContainsFunc(types, func(t arrow.DataType) bool { return !expr.Sortable(t) }) {
 			return Overload{}, expr.ErrNoOverload
 		}
-		return Overload{Result: types[0], Properties: Properties{IgnoresOrder: true}, Output: output}.choosing(types), nil
+		return Overload{Result: types[0], Properties: Properties{IgnoresOrder: true}, Output: output, picks: true}.choosing(types), nil
 	}
 }
 

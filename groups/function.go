@@ -36,6 +36,10 @@ type Overload struct {
 	// one between them, and Output tells it which result to emit.
 	Shares string
 	Output int
+
+	// picks says that the result is the first argument of one row. Any later arguments choose that
+	// row, and more of them break ties.
+	picks bool
 }
 
 // Properties are what the planner may assume of an aggregate. The zero value promises nothing.

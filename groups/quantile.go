@@ -76,7 +76,7 @@ func (q quantile) bind(t arrow.DataType) (Overload, error) {
 		t = arrow.PrimitiveTypes.Float64
 	}
 	return Overload{
-		Arguments: []arrow.DataType{t}, Result: t, Properties: Properties{IgnoresOrder: true},
+		Arguments: []arrow.DataType{t}, Result: t, Properties: Properties{IgnoresOrder: true}, picks: !q.continuous,
 		NewRetractable: func() Retractable { return newHalves(t, q) },
 		New: func() Accumulator {
 			if ranked(column.KindOf(t)) {

@@ -21,4 +21,5 @@ func (h *Hasher) Hash(keys []*column.Vector, hashes []uint64) {
 		h.encoder.encode(keys, from, to, hashedTexts{})
 		hashWords(hashes[from:to], h.encoder.words, 0)
 	}
+	clear(h.encoder.words) // some may be the caller's memory
 }
