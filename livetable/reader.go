@@ -91,7 +91,8 @@ func (r *reader) advance() {
 		r.current.Release()
 	}
 	if r.current = nil; len(r.ready) > 0 {
-		r.current, r.ready = r.ready[0], slices.Delete(r.ready, 0, 1)
+		r.current = r.ready[0]
+		r.ready = slices.Delete(r.ready, 0, 1)
 	}
 }
 
