@@ -10,7 +10,9 @@ import (
 // the default semantics. One goroutine at a time may use it.
 type Knowledge struct {
 	Semantics expr.Semantics
-	facts     map[Node]*sortprops.Facts
+	// Parameters bound the values of parameters, by number.
+	Parameters map[int]expr.Domain
+	facts      map[Node]*sortprops.Facts
 }
 
 // Of gives what holds of a node's output.
@@ -29,7 +31,7 @@ func (k *Knowledge) Of(n Node) *sortprops.Facts {
 	if k.facts == nil {
 		k.facts = map[Node]*sortprops.Facts{}
 	}
-	k.facts[n] = facts.WithSemantics(k.Semantics)
+	k.facts[n] = facts.WithSemantics(k.Semantics).WithParameters(k.Parameters)
 	return k.facts[n]
 }
 

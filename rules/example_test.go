@@ -12,7 +12,7 @@ import (
 )
 
 func ExampleOptimize() {
-	scan := plan.NewScan("t", declared{order: "x, y"}) // any plan.Snapshot
+	scan := plan.NewScan("t", declared(plan.Shape{}, "x, y", "")) // any plan.Snapshot
 	keys, err := sortprops.Ordering{
 		sortprops.Desc(expr.Fn("-", expr.Int(100), expr.Col("x"))),
 		sortprops.Asc(expr.Col("y")),

@@ -12,6 +12,7 @@ import (
 // ReadExtremes is the rule read-extremes.
 var ReadExtremes = Rule{
 	Name:  "read-extremes",
+	Needs: InputOrder,
 	Doc:   "Answers min and max of ordered expressions from one row at each end of the table.",
 	Visit: readExtremes,
 }

@@ -56,7 +56,7 @@ func (c *Context) decide(input plan.Node, conditions []expr.Expr) plan.Node {
 func (c *Context) foldAll(exprs []expr.Expr) (folded []expr.Expr, changed bool) {
 	folded = exprs
 	for i, e := range exprs {
-		if f := fold(e); f != e {
+		if f := c.fold(e); f != e {
 			if !changed {
 				folded, changed = slices.Clone(exprs), true
 			}
@@ -67,11 +67,14 @@ func (c *Context) foldAll(exprs []expr.Expr) (folded []expr.Expr, changed bool) 
 	return folded, changed
 }
 
-// fold is [expr.Fold] throughout e, and for stable calls too, since a plan serves one query.
-func fold(e expr.Expr) expr.Expr {
-	call, ok := expr.MapArguments(e, fold).(*expr.Call)
+// fold is [expr.Fold] throughout e, and for stable calls too if the plan serves one query.
+func (c *Context) fold(e expr.Expr) expr.Expr {
+	call, ok := expr.MapArguments(e, c.fold).(*expr.Call)
 	if !ok {
 		return e
+	}
+	if c.options.reusable {
+		return expr.Fold(call)
 	}
 	if volatile(call) || slices.ContainsFunc(call.Arguments(), func(a expr.Expr) bool { return !isLiteral(a) }) {
 		return call

@@ -6,8 +6,9 @@ import (
 
 // ChooseHeldSide is the rule choose-held-side.
 var ChooseHeldSide = Rule{
-	Name: "choose-held-side",
-	Doc:  "Swaps the inputs of a join whose order does not matter, if it would hold much the larger one in memory.",
+	Name:  "choose-held-side",
+	Needs: SwappedJoin,
+	Doc:   "Swaps the inputs of a join whose order does not matter, if it would hold much the larger one in memory.",
 	Plan: whereUnobserved(func(c *Context, n plan.Node) plan.Node {
 		if j, ok := n.(*plan.Join); ok && len(j.Order) == 0 && !affordable(j) && estimate(j.Left) > 0 {
 			if swapped := swap(j); swapped != nil {

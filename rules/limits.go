@@ -27,15 +27,17 @@ var PushLimits = Rule{
 func (c *Context) limited(n plan.Node, count int64) plan.Node {
 	switch n := n.(type) {
 	case *plan.Sort:
-		c.note("keeps only the first %d rows by %s", count, n.Keys)
-		return &plan.TopK{Input: n.Input, Keys: n.Keys, Count: count}
+		if c.Has(TopK) {
+			c.note("keeps only the first %d rows by %s", count, n.Keys)
+			return &plan.TopK{Input: n.Input, Keys: n.Keys, Count: count}
+		}
 	case *plan.PartialSort:
 		if n.Count == 0 || count < n.Count {
 			c.note("a partial sort stops after the run that holds row %d", count)
 			return &plan.PartialSort{Input: n.Input, Runs: n.Runs, Keys: n.Keys, Count: count}
 		}
 	case *plan.Scan:
-		if len(n.Request.Ranges) == 0 && (n.Request.Limit == 0 || count < n.Request.Limit) {
+		if c.Has(ScanHints) && len(n.Request.Ranges) == 0 && (n.Request.Limit == 0 || count < n.Request.Limit) {
 			c.note("the scan of %s stops after %d rows", n.Request.Table, count)
 			scan := *n
 			scan.Request.Limit = count

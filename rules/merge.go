@@ -16,7 +16,7 @@ func (c *Context) rearrangeScan(s *plan.Scan, offer func(plan.Node) bool) {
 		return
 	}
 	directions := []*plan.Scan{s}
-	if s.Snapshot.Shape().Backwards {
+	if s.Snapshot.Shape().Backwards && c.Has(BackwardScan) {
 		turned := *s
 		turned.Request.Backwards = !s.Request.Backwards
 		directions = append(directions, &turned)
@@ -28,7 +28,7 @@ func (c *Context) rearrangeScan(s *plan.Scan, offer func(plan.Node) bool) {
 		return
 	}
 	for _, o := range s.Snapshot.Facts(s.All).Orderings() {
-		for keys := 1; keys <= len(o) && s.PartitionCount() <= mostMerged; keys++ {
+		for keys := 1; c.Has(Merge) && keys <= len(o) && s.PartitionCount() <= mostMerged; keys++ {
 			for _, direction := range directions {
 				if !offer(mergedPartitions(direction, o[:keys])) {
 					return
@@ -73,6 +73,9 @@ func onePartition(s *plan.Scan, i int) *plan.Scan {
 // merged gives u as a merge by the longest prefix of an ordering that every branch can deliver.
 // Failing that it turns a merge around, or gives nil.
 func (c *Context) merged(u *plan.Union, o sortprops.Ordering) plan.Node {
+	if !c.Has(Merge) {
+		return nil
+	}
 	if merged := c.mergedBy(u, o); merged != nil || len(u.Order) == 0 {
 		return merged
 	}

@@ -10,6 +10,7 @@ import (
 // MergeJoins is the rule merge-joins.
 var MergeJoins = Rule{
 	Name:  "merge-joins",
+	Needs: MergeJoin | InputOrder,
 	Doc:   "Joins by merging where both inputs are ordered by the keys.",
 	Visit: mergeJoin,
 }

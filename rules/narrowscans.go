@@ -7,6 +7,7 @@ import (
 // NarrowScans is the rule narrow-scans.
 var NarrowScans = Rule{
 	Name:  "narrow-scans",
+	Needs: ScanHints,
 	Doc:   "Tells a scan the range of each column that its filter lets through, also through monotonic functions, so that it can search or skip. The filter stays.",
 	Visit: narrowScan,
 }

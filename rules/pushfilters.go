@@ -91,7 +91,7 @@ func (c *Context) lowering(n plan.Node) func(expr.Expr) expr.Expr {
 	}
 	switch n := n.(type) {
 	case *plan.Project:
-		return inliner(n.Definitions())
+		return c.inliner(n.Definitions())
 	case *plan.Sort:
 		return func(e expr.Expr) expr.Expr { return e }
 	case *plan.Window:
@@ -100,7 +100,7 @@ func (c *Context) lowering(n plan.Node) func(expr.Expr) expr.Expr {
 		return wholeRuns(n.Input, n.Keys)
 	case *plan.Aggregate:
 		// A group's key is canonical, and a condition could tell that from the -0.0 in its rows.
-		keys, inline := plan.ColumnSet{}, inliner(keyDefinitions(n))
+		keys, inline := plan.ColumnSet{}, c.inliner(keyDefinitions(n))
 		for i, key := range n.Keys {
 			keys[n.Outputs[i]] = c.options.Semantics.EqualMeansIdentical(key.Type())
 		}
@@ -128,13 +128,13 @@ const mostInlined = 256
 
 // inliner gives a function that replaces columns by their definitions, or gives nil if that makes
 // the expression too large.
-func inliner(definitions map[*expr.Column]expr.Expr) func(expr.Expr) expr.Expr {
+func (c *Context) inliner(definitions map[*expr.Column]expr.Expr) func(expr.Expr) expr.Expr {
 	return func(e expr.Expr) expr.Expr {
 		inlined := expr.Substitute(e, definitions)
 		if inlined != e && size(inlined) > max(size(e), mostInlined) {
 			return nil
 		}
-		return fold(inlined)
+		return c.fold(inlined)
 	}
 }
 

@@ -11,6 +11,7 @@ import (
 // ReuseOrder is the rule reuse-order.
 var ReuseOrder = Rule{
 	Name:  "reuse-order",
+	Needs: InputOrder,
 	Doc:   "Removes or weakens the sort that a window, DISTINCT ON or ordered aggregate needs. Partition keys match in any sequence and direction; windows share sorts, and reverse to fit.",
 	Visit: reuseOrder,
 }
@@ -62,7 +63,7 @@ func (c *Context) partiallySorted(n, input plan.Node) plan.Node {
 	runs = facts.Reduce(nil, sortprops.Ascending(runs...)).Exprs()
 	keys := facts.Reduce(runs, r.Ordering())
 	weakened := on(n, &plan.PartialSort{Input: input, Runs: runs, Keys: keys})
-	if len(runs) == 0 || len(keys) == 0 || !c.Met(weakened.Inputs()[0]) || !c.Met(weakened) {
+	if !c.Has(PartialSort) || len(runs) == 0 || len(keys) == 0 || !c.Met(weakened.Inputs()[0]) || !c.Met(weakened) {
 		return nil
 	}
 	return weakened

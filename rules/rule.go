@@ -13,6 +13,8 @@ import (
 // nothing, and otherwise a node with the same columns, in any sequence, and the same rows.
 type Rule struct {
 	Name, Doc string
+	// Needs is what the host must have for the rule to run at all.
+	Needs Feature
 	// Plan rewrites a whole plan.
 	Plan func(*Context, plan.Node) plan.Node
 	// Visit rewrites one node, whose inputs have been visited. Such rules that stand together in a
@@ -34,8 +36,14 @@ type Options struct {
 	// Rules run in sequence. With none, the plan is only validated.
 	Rules     []Rule
 	Semantics expr.Semantics
+	// Parameters bound the values of parameters, by number. Of any other nothing is known.
+	Parameters map[int]expr.Domain
+	// Lacks is what the engine that will run the plan does not have.
+	Lacks Feature
 	// Validate checks the plan after each change, and not only before the first.
 	Validate bool
+
+	reusable bool
 }
 
 // Result is an optimized plan, with the root's columns in their original sequence.
@@ -81,12 +89,13 @@ func (l list[T]) String() string { return expr.Join(l) }
 
 // Optimize applies the rules to a valid plan.
 func Optimize(root plan.Node, options Options) (Result, error) {
-	c := &Context{knowledge: plan.Knowledge{Semantics: options.Semantics}, options: options}
+	c := &Context{knowledge: plan.Knowledge{Semantics: options.Semantics, Parameters: options.Parameters}, options: options}
 	if err := c.knowledge.Validate(root); err != nil {
 		return Result{}, err
 	}
 	columns := root.Columns()
-	for rest := options.Rules; len(rest) > 0 && c.err == nil; {
+	usable := slices.DeleteFunc(slices.Clone(options.Rules), func(r Rule) bool { return !c.Has(r.Needs) })
+	for rest := usable; len(rest) > 0 && c.err == nil; {
 		together := 0
 		for together < len(rest) && rest[together].Visit != nil {
 			together++

@@ -1,7 +1,6 @@
 package rules_test
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -20,42 +19,22 @@ import (
 	"github.com/sortless/sortless/sortprops"
 )
 
-// declared is a table that has facts and no rows. Columns whose names start with n may be null.
-type declared struct {
-	shape      plan.Shape
-	order, key string
-}
-
 var schema = arrow.NewSchema([]arrow.Field{
 	{Name: "x", Type: arrow.PrimitiveTypes.Int32}, {Name: "y", Type: arrow.PrimitiveTypes.Int32},
-	{Name: "z", Type: arrow.PrimitiveTypes.Int32}, {Name: "n", Type: arrow.PrimitiveTypes.Int32},
+	{Name: "z", Type: arrow.PrimitiveTypes.Int32}, {Name: "n", Type: arrow.PrimitiveTypes.Int32, Nullable: true},
 	{Name: "f", Type: arrow.PrimitiveTypes.Float64}, {Name: "s", Type: arrow.BinaryTypes.String},
 	{Name: "ts", Type: &arrow.TimestampType{Unit: arrow.Microsecond}},
 }, nil)
 
-func (declared) Schema() *arrow.Schema                             { return schema }
-func (d declared) Snapshot(context.Context) (plan.Snapshot, error) { return d, nil }
-func (d declared) Shape() plan.Shape                               { return d.shape }
-func (declared) Release()                                          {}
-
-func (declared) Scan(context.Context, plan.ScanRequest) ([]plan.Split, error) {
-	return nil, errors.New("the table has no rows")
-}
-
-func (d declared) Facts(columns []*expr.Column) (facts *sortprops.Facts) {
-	for _, c := range columns {
-		facts = facts.WithDomain(c, expr.Domain{NotNull: c.Name() != "n"})
+func declared(shape plan.Shape, order, key string) *plan.Declared {
+	d := plan.Declaration{Schema: schema, Shape: shape}
+	if order != "" {
+		d.Orderings = append(d.Orderings, must(sortprops.ParseOrdering(order)))
 	}
-	bind := func(text string) sortprops.Ordering {
-		return must(must(sortprops.ParseOrdering(text)).Bind(expr.Binder{}, columns))
+	if key != "" {
+		d.Keys = append(d.Keys, must(sortprops.ParseColumns(key)))
 	}
-	if d.order != "" {
-		facts = facts.WithOrdering(bind(d.order))
-	}
-	if d.key != "" {
-		facts = facts.WithKey(bind(d.key).Exprs()...)
-	}
-	return facts
+	return must(plan.Declare(d))
 }
 
 func must[T any](value T, err error) T {
@@ -66,15 +45,15 @@ func must[T any](value T, err error) T {
 }
 
 var tables = map[string]plan.Table{
-	"t":        declared{plan.Shape{Rows: 1e6, Backwards: true}, "x, y", ""},
-	"forward":  declared{plan.Shape{Rows: 1e6}, "x, y", ""},
-	"parts":    declared{plan.Shape{Rows: 1e6, Backwards: true, Partitions: 2}, "x, y", ""},
-	"nullable": declared{plan.Shape{Rows: 1e6, Backwards: true}, "n, y", ""},
-	"floats":   declared{plan.Shape{Rows: 1e6}, "f, y", ""},
-	"ticks":    declared{plan.Shape{Rows: 1e6, Backwards: true}, "ts", ""},
-	"dim":      declared{plan.Shape{Rows: 100, Backwards: true}, "x", "x"},
-	"heap":     declared{plan.Shape{Rows: 100}, "", ""},
-	"hugeheap": declared{plan.Shape{Rows: 1e9}, "", ""},
+	"t":        declared(plan.Shape{Rows: 1e6, Backwards: true}, "x, y", ""),
+	"forward":  declared(plan.Shape{Rows: 1e6}, "x, y", ""),
+	"parts":    declared(plan.Shape{Rows: 1e6, Backwards: true, Partitions: 2}, "x, y", ""),
+	"nullable": declared(plan.Shape{Rows: 1e6, Backwards: true}, "n, y", ""),
+	"floats":   declared(plan.Shape{Rows: 1e6}, "f, y", ""),
+	"ticks":    declared(plan.Shape{Rows: 1e6, Backwards: true}, "ts", ""),
+	"dim":      declared(plan.Shape{Rows: 100, Backwards: true}, "x", "x"),
+	"heap":     declared(plan.Shape{Rows: 100}, "", ""),
+	"hugeheap": declared(plan.Shape{Rows: 1e9}, "", ""),
 }
 
 func bind(t testing.TB, query string) plan.Node {

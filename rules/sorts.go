@@ -12,6 +12,7 @@ import (
 var (
 	RemoveSorts = Rule{
 		Name:  "remove-sorts",
+		Needs: InputOrder,
 		Doc:   "Removes a sort whose order the input has, or can have by reading backwards, merging or swapping a join.",
 		Visit: onSorts(removeSort),
 	}
@@ -22,6 +23,7 @@ var (
 	}
 	WeakenSorts = Rule{
 		Name:  "weaken-sorts",
+		Needs: PartialSort | InputOrder,
 		Doc:   "Sorts one run at a time where the input has a prefix of the order.",
 		Visit: onSorts(weakenSort),
 	}

@@ -12,6 +12,7 @@ import (
 // StreamAggregates is the rule stream-aggregates.
 var StreamAggregates = Rule{
 	Name:  "stream-aggregates",
+	Needs: StreamAggregate | InputOrder,
 	Doc:   "Aggregates one run at a time where equal values of some keys are adjacent, in whatever sequence the keys are written.",
 	Visit: streamAggregate,
 }
@@ -55,7 +56,7 @@ func streamAggregate(c *Context, n plan.Node) plan.Node {
 func (c *Context) streamed(a *plan.Aggregate, input plan.Node) *plan.Aggregate {
 	s := *a
 	s.Input, s.Runs = input, c.Facts(input).Runs(a.Keys)
-	if len(s.Runs) < len(s.Keys) && c.Facts(input).Determines(nil, s.RunKeys()...) {
+	if !c.Has(StreamAggregate) || len(s.Runs) < len(s.Keys) && c.Facts(input).Determines(nil, s.RunKeys()...) {
 		s.Runs = nil // One run would be the whole input.
 	}
 	if len(s.Runs) > 0 && len(s.Within) == 0 {

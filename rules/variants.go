@@ -77,7 +77,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 	case *plan.Filter:
 		above(n.Input, w, same)
 	case *plan.Project:
-		above(n.Input, w.through(n.Input, func() func(expr.Expr) expr.Expr { return inliner(n.Definitions()) }), same)
+		above(n.Input, w.through(n.Input, func() func(expr.Expr) expr.Expr { return c.inliner(n.Definitions()) }), same)
 	case *plan.DistinctOn:
 		if len(n.Within) > 0 {
 			above(n.Input, func() sortprops.Ordering { return slices.Concat(w(), n.Within) }, refit)
@@ -92,7 +92,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		}
 	case *plan.Aggregate:
 		if len(n.Keys) > 0 && (len(n.Within) > 0 || !dependsOnOrder(n.Calls)) {
-			keys := w.through(n.Input, func() func(expr.Expr) expr.Expr { return inliner(keyDefinitions(n)) })
+			keys := w.through(n.Input, func() func(expr.Expr) expr.Expr { return c.inliner(keyDefinitions(n)) })
 			above(n.Input, func() sortprops.Ordering { return slices.Concat(keys(), n.Within) },
 				func(v plan.Node) plan.Node {
 					if len(n.Within) > 0 {
@@ -109,7 +109,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		leftSide := func(j *plan.Join) bool {
 			return j.Kind.PadsLeft() || above(j.Left, w.within(j.Left), func(v plan.Node) plan.Node { return c.joined(j, v) })
 		}
-		if swapped := swap(n); leftSide(n) && swapped != nil && affordable(swapped) && offer(swapped) {
+		if swapped := swap(n); leftSide(n) && c.Has(SwappedJoin) && swapped != nil && affordable(swapped) && offer(swapped) {
 			leftSide(swapped)
 		}
 	}

@@ -18,6 +18,7 @@ type Facts struct {
 
 type statements struct {
 	semantics    expr.Semantics
+	parameters   map[int]expr.Domain
 	orderings    []Ordering
 	inner        []Requirement // each Ordered holds among rows that are equal on Grouped, adjacent or not
 	groupings    [][]expr.Expr
@@ -57,6 +58,15 @@ func (f *Facts) WithSemantics(semantics expr.Semantics) *Facts {
 		return f
 	}
 	return f.with(func(s *statements) { s.semantics = semantics })
+}
+
+// WithParameters sets the domain of each parameter, by its number. The caller must not change the
+// map afterwards.
+func (f *Facts) WithParameters(domains map[int]expr.Domain) *Facts {
+	if f != nil && len(domains)+len(f.parameters) == 0 {
+		return f
+	}
+	return f.with(func(s *statements) { s.parameters = domains })
 }
 
 // WithOrdering adds orderings that the rows have.
@@ -150,7 +160,7 @@ func (f *Facts) Repeated() *Facts {
 	})
 }
 
-// And gives the facts of f and g together, about one stream, under f's semantics.
+// And gives the facts of f and g together, about one stream, under f's semantics and parameters.
 func (f *Facts) And(g *Facts) *Facts {
 	t := g.stated()
 	return f.with(func(s *statements) {

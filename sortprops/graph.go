@@ -234,6 +234,8 @@ func (g *graph) leafTerm(e expr.Expr) *term {
 	t.constant = true
 	if l, ok := e.(*expr.Literal); ok {
 		t.stated = g.semantics.DomainOf(l)
+	} else {
+		t.stated = t.stated.Intersect(g.parameters[e.(*expr.Parameter).Number()])
 	}
 	if g.leaves == nil {
 		g.leaves = map[uint64][]*term{}

@@ -20,7 +20,7 @@ var floors = map[string]int{
 	"rules":  5, "exec": 5, "livetable": 5, "source": 5, "internal/sql": 5,
 	"":         6,
 	"proptest": 7, "adapters": 7,
-	"cmd": 8,
+	"cmd": 8, "examples": 8,
 }
 
 // unit gives the listed package that a package is, or lies in.
