@@ -3,6 +3,7 @@ package rules_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 	"testing"
@@ -124,5 +125,15 @@ func TestDoublingDefinitionsAreNotExpanded(t *testing.T) {
 	result := must(rules.Optimize(bind(t, query+" WHERE f > 0 ORDER BY f DESC"), rules.Options{Rules: rules.Default()}))
 	if text := (plan.Explanation{Plan: result.Plan, Decisions: result.Decisions}).String(); len(text) > 1<<17 {
 		t.Errorf("the explanation has %d bytes", len(text))
+	}
+}
+
+func TestTheManualListsTheRules(t *testing.T) {
+	var table strings.Builder
+	for _, rule := range rules.Default() {
+		fmt.Fprintf(&table, "| `%s` | %s |\n", rule.Name, rule.Doc)
+	}
+	if !strings.Contains(string(must(os.ReadFile("../docs/rules.md"))), table.String()) {
+		t.Errorf("docs/rules.md lacks this table:\n%s", &table)
 	}
 }
