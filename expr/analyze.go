@@ -9,6 +9,15 @@ import (
 // Analyze gives the properties of a call whose arguments lie in the given domains: those that its
 // function declares, and all that follow from them. Result is the whole domain of the output.
 func (c *Call) Analyze(domains []Domain) Properties {
+	if c.overload.Guard != nil && slices.ContainsFunc(domains, Domain.Empty) {
+		// An argument that fails on every row says nothing of the rows that do not reach it.
+		domains = slices.Clone(domains)
+		for i, d := range domains {
+			if d.Empty() {
+				domains[i] = DomainOfType(c.arguments[i].Type())
+			}
+		}
+	}
 	site := Site{c, domains}
 	p := c.declared(site)
 	if c.semantics.NaN == NaNUnordered && slices.ContainsFunc(domains, func(d Domain) bool { return !d.NotNaN }) {

@@ -120,12 +120,18 @@ func (w *walk) formShapes(f *form) shapes {
 		return 0
 	}
 	s := w.monotoneShapes(f)
-	if s == 0 && w.properties(f).PreservesLexOrdering {
+	if s != 0 || f.deriving {
+		return s
+	}
+	// These take steps of their own, so the cache would not stop a cycle of equalities.
+	f.deriving = true
+	if w.properties(f).PreservesLexOrdering {
 		s = w.lexShapes(f)
 	}
 	if s == 0 && f.role() == expr.RoleCase {
 		s = w.caseShapes(f)
 	}
+	f.deriving = false
 	return s
 }
 

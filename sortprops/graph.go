@@ -48,6 +48,7 @@ type form struct {
 	args       []*term
 	properties expr.Properties
 	epoch      int
+	deriving   bool
 }
 
 func (t *term) root() *term {

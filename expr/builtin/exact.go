@@ -88,7 +88,11 @@ func exactQuotient(s expr.Site, a, b span, shift int) expr.Properties {
 		a.step = 1
 	}
 	if shift >= 0 && shift <= decimal.MaxDigits {
-		p.InjectiveIn = []bool{!saturatedProduct(decimal128.FromU64(a.step), decimal.Pow10(shift)).Less(b.size())}
+		cell := b.size()
+		if a.sign() == expr.Unordered && quotientRounding(s.Call.Type()) == decimal.TowardZero {
+			cell = saturatedSum(cell, cell.Sub(num(1))) // -8 / 10 is 2 / 10
+		}
+		p.InjectiveIn = []bool{!saturatedProduct(decimal128.FromU64(a.step), decimal.Pow10(shift)).Less(cell)}
 	}
 	p.Bucket = quotients(s, b)
 	quotient, found := point(num(0)), false
