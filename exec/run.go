@@ -42,8 +42,10 @@ type Options struct {
 	// Observe, if set, sees each batch that each node gives, in that node's sequence, with the node's
 	// columns. It must not change or keep the batch. Its error ends the query, which runs on one thread.
 	Observe func(plan.Node, *column.Batch) error
+	// Eager treats small inputs as large, so that tests reach the parallel paths with a few rows: it
+	// starts workers at once, and makes tables and splits tiny.
+	Eager bool
 
-	// eager treats small inputs as large: it starts workers at once, and makes tables and splits tiny.
 	eager bool
 }
 
@@ -97,6 +99,7 @@ func newQuery(o Options) (*query, error) {
 	case o.MemoryLimit < 0:
 		return nil, fmt.Errorf("the memory limit %d is negative", o.MemoryLimit)
 	}
+	o.eager = o.eager || o.Eager
 	q := &query{Options: o, passWhole: o.BatchSize == 0}
 	q.BatchSize, q.Threads = cmp.Or(o.BatchSize, defaultBatchSize), cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	if o.Allocator == nil {

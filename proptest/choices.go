@@ -68,6 +68,7 @@ func (c *choices) repeat(percent, most int, f func()) {
 		f()
 		end()
 	}
+	c.upTo(0) // stands for the choice to stop, so that a part can be cut from the record
 }
 
 func pick[T any](c *choices, items ...T) T { return items[c.below(len(items))] }
@@ -83,16 +84,17 @@ func shuffled[T any](c *choices, items []T) []T {
 }
 
 // shrink edits the choices of a failing case for as long as it gets simpler and still fails.
-func shrink(best *choices, tries int, fails func(*choices) bool) {
+func shrink(best *choices, tries int, failure error, check func(*choices) error) error {
 	try := func(record []uint64) bool {
 		if tries--; tries < 0 {
 			return false
 		}
 		c := &choices{replay: record}
-		simpler := fails(c) && (len(c.made) < len(best.made) ||
+		err := check(c)
+		simpler := err != nil && (len(c.made) < len(best.made) ||
 			len(c.made) == len(best.made) && slices.Compare(c.made, best.made) < 0)
 		if simpler {
-			best = c
+			best, failure = c, err
 		}
 		return simpler
 	}
@@ -113,4 +115,5 @@ func shrink(best *choices, tries int, fails func(*choices) bool) {
 			}
 		}
 	}
+	return failure
 }

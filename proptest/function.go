@@ -203,7 +203,7 @@ func (s *subject) growsWithIntegers() bool {
 	if kind != column.Bytes && kind != column.List {
 		return false
 	}
-	arguments := make([]column.Value, len(s.domains))
+	arguments := make([]column.Value, len(s.call.Arguments()))
 	for i, a := range s.call.Arguments() {
 		if arguments[i] = (sampler{&choices{}, time.UTC}).ordinary(a.Type()); arrow.IsInteger(a.Type().ID()) {
 			arguments[i] = column.IntValue(100)

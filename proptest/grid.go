@@ -46,7 +46,12 @@ func (o outcome) same(p outcome) bool {
 	return (o.err != nil) == (p.err != nil) && (o.err != nil || identical(o.value, p.value))
 }
 
-func identical(a, b column.Value) bool { return a.Identical(b) || a.IsNaN() && b.IsNaN() }
+func identical(a, b column.Value) bool {
+	if a.List() != nil && b.List() != nil {
+		return sameRow(elementsOf(a.List()), elementsOf(b.List()))
+	}
+	return a == b || a.IsNaN() && b.IsNaN()
+}
 
 // apply computes one row.
 func (s *subject) apply(arguments []column.Value) (o outcome) {
