@@ -25,6 +25,12 @@ func replaceFile(path string, inputs []string, write func(io.Writer) error) erro
 				return fmt.Errorf("the output would overwrite the input %s", input)
 			}
 		}
+		// Under a name such as /dev/stdout, replacing the file would lose what else is written to it.
+		for _, stream := range []*os.File{os.Stdout, os.Stderr} {
+			if info, err := stream.Stat(); err == nil && info.Mode().IsRegular() && os.SameFile(info, old) {
+				return write(stream)
+			}
+		}
 		// Opening it honours its permissions, and is all that a pipe or a device needs.
 		existing, err := os.OpenFile(path, os.O_WRONLY, 0)
 		if err != nil {

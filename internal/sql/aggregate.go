@@ -117,6 +117,8 @@ func (b *binder) aggregateCall(f *ast.FuncCall, name string, in *clause) (groups
 	arguments, order := b.expressions(f.Args, in), b.ordering(f.AggOrder, in)
 	if f.AggWithinGroup {
 		arguments, order = b.orderedSet(f, name, arguments, order), nil
+	} else if takesWithinGroup(name) && len(arguments) == 1 {
+		panic(b.invalid(at, "%s needs WITHIN GROUP (ORDER BY ...)", name))
 	} else if len(arguments) == 0 && !f.AggStar && name == "count" {
 		panic(b.invalid(at, "count needs an argument").hint("count(*) counts rows"))
 	}

@@ -58,10 +58,11 @@ func (b *binder) typeCast(c *ast.TypeCast, in *clause) expr.Expr {
 		return b.call(at, "left", b.cast(at, e, t), expr.Int(int64(modifiers[0])))
 	case name == "interval" && len(modifiers) > 0:
 		count, _ := quotedText(e)
-		if len(modifiers) > 1 || intervalUnits[modifiers[0]] == "" || number(count) == nil || strings.Contains(count, ".") {
+		unit := intervalUnits[modifiers[0]]
+		if len(modifiers) > 1 || unit == "" || number(count) == nil || unit != "second" && strings.Contains(count, ".") {
 			panic(b.unsupported(at, "this interval qualifier").hint("write the units in the quotes, as in INTERVAL '1 day 2 hours'"))
 		}
-		e = expr.Text(count + " " + intervalUnits[modifiers[0]])
+		e = expr.Text(count + " " + unit)
 	case len(modifiers) > 0:
 		t = b.modified(at, t, modifiers)
 	}

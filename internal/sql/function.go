@@ -26,6 +26,11 @@ func (b *binder) function(f *ast.FuncCall, in *clause) expr.Expr {
 		panic(b.unsupported(at, name+" WITHIN GROUP"))
 	case needsWindow:
 		panic(b.invalid(at, "%s needs an OVER clause", name))
+	case len(scalars) == 0 && types[name] != nil && len(f.Args) == 1 && f.Over == nil:
+		b.refuseAggregateSyntax(f, name)
+		return b.typeCast(&ast.TypeCast{Arg: f.Args[0], TypeName: &ast.TypeName{Names: f.Funcname, Location: at}}, in)
+	case name == "timezone" && len(f.Args) == 1 && at == nowhere:
+		panic(b.unsupported(b.keyword(place(f.Args[0]), "at"), "AT LOCAL"))
 	case len(scalars) == 0:
 		panic(b.unknown(at, "function", name, b.functionNames()))
 	case f.Over != nil:

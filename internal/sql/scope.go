@@ -200,6 +200,9 @@ func (b *binder) resolve(ref *ast.ColumnRef, in *clause) (f field, levels int) {
 	if in.block != nil && slices.ContainsFunc(in.block.targets, func(n *ast.Node) bool { return n.GetResTarget().Name == name.text }) {
 		e.hint("an output name can stand only alone, in GROUP BY or ORDER BY; repeat its expression or use a subquery")
 	}
+	if _, quoted := b.written(name); quoted && !strings.HasSuffix(e.Hint, "?") {
+		e.Hint = strings.TrimSuffix("text takes single quotes; "+e.Hint, "; ")
+	}
 	panic(e)
 }
 

@@ -48,11 +48,15 @@ func (b *binder) oneOrder(k *block) (within sortprops.Ordering) {
 	return within
 }
 
+func takesWithinGroup(name string) bool {
+	return name == "percentile_cont" || name == "percentile_disc"
+}
+
 // orderedSet gives the arguments of f(direct) WITHIN GROUP (ORDER BY x), which the catalog knows as f(x, direct).
 func (b *binder) orderedSet(f *ast.FuncCall, name string, direct []expr.Expr, order sortprops.Ordering) []expr.Expr {
 	at := f.Location
 	switch {
-	case name != "percentile_cont" && name != "percentile_disc":
+	case !takesWithinGroup(name):
 		panic(b.invalid(at, "%s does not take WITHIN GROUP", name))
 	case len(order) > 1:
 		panic(b.invalid(at, "%s takes one key in WITHIN GROUP", name))
