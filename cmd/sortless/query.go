@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
 
 	"github.com/sortless/sortless"
@@ -43,11 +44,14 @@ func (q *queryCommand) Run(c *console) error {
 			return err
 		}
 		defer rows.Release()
-		counted := &countedRows{RecordReader: rows, progress: c.progress}
+		rows = &countedRows{RecordReader: rows, progress: c.progress}
 		if format == tableFormat {
-			return writeTable(out, counted, q.TimeZone.location)
+			return writeTable(out, rows, q.TimeZone.location)
 		}
-		return file.Write(out, format, counted, q.writeOptions(format, prepared))
+		if format == file.JSONL || format == file.Parquet {
+			rows = renamedRows{rows, uniqueNames(rows.Schema())}
+		}
+		return file.Write(out, format, rows, q.writeOptions(format, prepared))
 	}
 	if !q.toFile() {
 		return write(c.stdout)
@@ -104,4 +108,24 @@ func (r *countedRows) Next() bool {
 		r.progress.report("%d rows written", r.count)
 	}
 	return more
+}
+
+// renamedRows gives a writer other names for the columns.
+type renamedRows struct {
+	array.RecordReader
+	schema *arrow.Schema
+}
+
+func (r renamedRows) Schema() *arrow.Schema { return r.schema }
+
+// uniqueNames numbers the repeats of a name, of which readers of JSON and Parquet would keep one or none.
+func uniqueNames(schema *arrow.Schema) *arrow.Schema {
+	fields, repeats := schema.Fields(), map[string]int{}
+	for i, f := range fields {
+		for first := schema.FieldIndices(f.Name)[0] == i; !first && schema.HasField(fields[i].Name); {
+			repeats[f.Name]++
+			fields[i].Name = fmt.Sprintf("%s_%d", f.Name, repeats[f.Name])
+		}
+	}
+	return arrow.NewSchema(fields, nil)
 }

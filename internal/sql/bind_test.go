@@ -77,12 +77,19 @@ func answer(t testing.TB, session *sortless.Session, query string, parameters ..
 	return out.String(), rows.Err()
 }
 
-// TestScripts runs testdata/*.test. The answers under "query" are PostgreSQL's, so -rewrite
+func scripts(t testing.TB) []string {
+	paths, err := filepath.Glob("testdata/*.txt")
+	if len(paths) == 0 {
+		t.Fatal("there are no scripts", err)
+	}
+	return paths
+}
+
+// TestScripts runs testdata/*.txt. The answers under "query" are PostgreSQL's, so -rewrite
 // must change only those under "error".
 func TestScripts(t *testing.T) {
 	sessions := []*sortless.Session{newSession(t), newSession(t, sortless.WithRules()), newSession(t, sortless.WithBatchSize(2))}
-	paths, _ := filepath.Glob("testdata/*.test")
-	for _, path := range paths {
+	for _, path := range scripts(t) {
 		datadriven.RunTest(t, path, func(t *testing.T, d *datadriven.TestData) string {
 			if d.Cmd == "error" {
 				_, err := answer(t, sessions[0], d.Input)

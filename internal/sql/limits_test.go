@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"testing"
@@ -118,8 +117,7 @@ func environment(tables map[string]plan.Table) sql.Environment {
 
 // FuzzBind holds that any text gives a valid plan or a typed error.
 func FuzzBind(f *testing.F) {
-	paths, _ := filepath.Glob("testdata/*.test")
-	for _, path := range paths {
+	for _, path := range scripts(f) {
 		script, err := os.ReadFile(path)
 		if err != nil {
 			f.Fatal(err)
