@@ -18,6 +18,7 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
+	"github.com/sortless/sortless/internal/pool"
 	"github.com/sortless/sortless/plan"
 	"github.com/sortless/sortless/sortprops"
 )
@@ -115,7 +116,7 @@ func eachSetting(t *testing.T, f func(Options)) {
 // withReader runs a plan, and checks that no memory or goroutine outlasts the reader.
 func withReader(ctx context.Context, t *testing.T, node plan.Node, options Options, use func(array.RecordReader)) {
 	t.Helper()
-	allocator, goroutines := memory.NewCheckedAllocator(&sharedPool), runtime.NumGoroutine()
+	allocator, goroutines := memory.NewCheckedAllocator(pool.Shared), runtime.NumGoroutine()
 	options.Allocator = allocator
 	reader, err := Run(ctx, node, options)
 	if err != nil {

@@ -13,6 +13,7 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/memory"
 
 	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/internal/pool"
 	"github.com/sortless/sortless/plan"
 )
 
@@ -103,7 +104,7 @@ func newQuery(o Options) (*query, error) {
 	q := &query{Options: o, passWhole: o.BatchSize == 0}
 	q.BatchSize, q.Threads = cmp.Or(o.BatchSize, defaultBatchSize), cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	if o.Allocator == nil {
-		q.Allocator = &sharedPool
+		q.Allocator = pool.Shared
 	}
 	if o.Observe != nil {
 		q.Threads = 1

@@ -14,6 +14,7 @@ import (
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/expr/builtin"
 	"github.com/sortless/sortless/groups"
+	"github.com/sortless/sortless/internal/pool"
 	"github.com/sortless/sortless/internal/rowstore"
 )
 
@@ -58,7 +59,8 @@ type settings struct {
 	windows   []windowSpec
 }
 
-// WithAllocator sets where the Arrow memory of results and snapshots comes from.
+// WithAllocator sets where the Arrow memory of results and snapshots comes from. The default uses
+// the buffers of released batches again.
 func WithAllocator(allocator memory.Allocator) Option {
 	return func(s *settings) { s.allocator = allocator }
 }
@@ -81,7 +83,7 @@ func New(schema *arrow.Schema, key []string, options ...Option) (*Table, error) 
 	}
 	t := &Table{binder: s.binder, allocator: s.allocator}
 	if t.allocator == nil {
-		t.allocator = memory.DefaultAllocator
+		t.allocator = pool.Shared
 	}
 	if err := t.define(schema, key); err != nil {
 		return nil, err

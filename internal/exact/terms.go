@@ -36,9 +36,15 @@ func Integers[T column.Integer](s *Sums, sign Sign, groups []int32, values []T) 
 }
 
 func fromInteger[T column.Integer](i T) int192 {
-	sign := uint64(i >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7 >> 7)
+	var sign uint64
+	if i < 0 {
+		sign = math.MaxUint64
+	}
 	return int192{uint64(i), sign, sign}
 }
+
+// upperHalf is an integer of up to 64 bits, divided by 2^32 and rounded down.
+func (a int192) upperHalf() int64 { return int64(a.middle<<32 | a.low>>32) }
 
 func (a *sum) addInteger(term int192, count int64) {
 	a.int192, a.state = a.plus(term), (a.state+count*oneTerm)|bias
@@ -46,14 +52,16 @@ func (a *sum) addInteger(term int192, count int64) {
 
 // IntegerRange adds fewer than 2^31 values to one group.
 func IntegerRange[T column.Integer](s *Sums, group int32, values []T) {
-	var wrapped uint64
 	var high int64
-	for _, v := range values {
-		wrapped += uint64(v)
-		high += int64(v >> 4 >> 7 >> 7 >> 7 >> 7)
+	var low uint64
+	if words, ok := any(values).([]int64); ok {
+		high, low = reduce.Sum(words)
+	} else {
+		for _, v := range values {
+			high, low = high+fromInteger(v).upperHalf(), low+uint64(uint32(v))
+		}
 	}
-	total := fromInt64(high).left(32).plus(int192{low: wrapped - uint64(high)<<32})
-	s.sums[group].addInteger(total, int64(len(values)))
+	s.sums[group].addInteger(fromInt64(high).left(32).plus(int192{low: low}), int64(len(values)))
 }
 
 // Decimals is [Integers] for unscaled decimals.

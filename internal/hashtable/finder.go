@@ -83,18 +83,17 @@ func (f *Finder) firstProbe(ids []int32) []int32 {
 	hashes, differences := f.hashes[:len(ids)], f.differences[:len(ids)]
 	slots, mask := t.slots, uint32(len(t.slots)-1)
 	if len(f.used) == 1 && len(slots) <= cachedSlots {
-		probeWords(ids, differences, f.words[0], t.words[0], slots)
-	} else {
-		hashWords(hashes, f.words, 0)
-		for row, hash := range hashes {
-			ids[row] = int32(slots[uint32(hash)&mask])
-		}
-		followTags(ids, hashes, differences, slots)
-		for _, position := range f.used {
-			stored := t.words[position]
-			for row, word := range f.words[position][:len(ids)] {
-				differences[row] |= word ^ stored[ids[row]+1]
-			}
+		return probeWords(ids, misses[:0], f.words[0], t.words[0], slots)
+	}
+	hashWords(hashes, f.words, 0)
+	for row, hash := range hashes {
+		ids[row] = int32(slots[uint32(hash)&mask])
+	}
+	followTags(ids, hashes, differences, slots)
+	for _, position := range f.used {
+		stored := t.words[position]
+		for row, word := range f.words[position][:len(ids)] {
+			differences[row] |= word ^ stored[ids[row]+1]
 		}
 	}
 	n := 0
@@ -117,13 +116,18 @@ func followTags(ids []int32, hashes, differences []uint64, slots []uint32) {
 	}
 }
 
-func probeWords(ids []int32, differences, words, stored []uint64, slots []uint32) {
+// probeWords is the first probe of a small and sparse table of single words, in which the branch
+// is rarely taken.
+func probeWords(ids, misses []int32, words, stored []uint64, slots []uint32) []int32 {
 	mask, multiplier := uint32(len(slots)-1), multipliers[0]
-	words, differences = words[:len(ids)], differences[:len(ids)]
-	for row, word := range words {
+	for row, word := range words[:len(ids)] {
 		id := slots[uint32(fold(word, multiplier))&mask] & mask
-		ids[row], differences[row] = int32(id)-1, stored[id]^word|bit(id == 0)
+		if ids[row] = int32(id) - 1; stored[id] != word || id == 0 {
+			misses = misses[:len(misses)+1]
+			misses[len(misses)-1] = int32(row)
+		}
 	}
+	return misses
 }
 
 // seek gives the slot that holds a row's key, or the empty one where it belongs.

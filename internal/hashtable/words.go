@@ -125,9 +125,7 @@ func (e *encoder) encodeValues(position int, key *column.Vector, from, to int, l
 	case column.Bytes:
 		texts := key.Strings()
 		texts.Offsets = texts.Offsets[from : to+1]
-		if shortWords(e.buffer(position), texts) > oneWordText {
-			e.encodeLongTexts(position, texts, long)
-		}
+		e.encodeTexts(position, texts, long)
 	case column.List:
 		e.long, e.bytes = e.long[:0], e.bytes[:0]
 		for row := from; row < to; row++ {
@@ -170,58 +168,62 @@ func floatWords[T column.Float](out []uint64, values []T) {
 	}
 }
 
-// shortWords writes each text's length and first seven bytes, and gives the OR of the lengths.
-func shortWords(out []uint64, texts column.Strings) (lengths int32) {
-	data, start, ends := texts.Data, texts.Offsets[0], texts.Offsets[1:]
-	out = out[:len(ends)]
-	if int(ends[len(ends)-1])+8 > len(data) {
-		for i, end := range ends {
-			out[i] = load(data, start, min(end-start, oneWordText)) | uint64(end-start)<<56
-			lengths |= end - start
-			start = end
-		}
-		return lengths
+// masks keeps the bytes of a text of each length in its first word and in its second.
+var masks = func() (m [twoWordText + 1][2]uint64) {
+	for length := range m {
+		m[length] = [2]uint64{1<<(8*min(length, oneWordText)) - 1, 1<<(8*max(length-oneWordText, 0)) - 1}
 	}
-	for i, end := range ends {
-		length := end - start
-		word := binary.LittleEndian.Uint64(data[start : int(start)+8 : int(start)+8])
-		out[i] = word&(1<<(8*length&63)-1) | uint64(length)<<56
-		lengths |= length
-		start = end
-	}
-	return lengths
+	return m
+}()
+
+func wordAt(base unsafe.Pointer, offset int32) uint64 {
+	return binary.LittleEndian.Uint64((*[8]byte)(unsafe.Add(base, offset))[:])
 }
 
-// load reads up to eight bytes.
-func load(data []byte, start, n int32) uint64 {
-	if int(start)+8 <= len(data) {
-		return binary.LittleEndian.Uint64(data[start:]) & (1<<(8*uint(n)) - 1)
+// encodeTexts gives each text its length and first seven bytes in one word, and up to eight more in
+// the next.
+func (e *encoder) encodeTexts(position int, texts column.Strings, long numbering) {
+	first := e.buffer(position)
+	lengths := textWords(first, texts, 0)
+	if lengths > oneWordText {
+		textWords(e.buffer(position+1), texts, 1)
 	}
-	var padded [8]byte
-	copy(padded[:], data[start:start+n])
-	return binary.LittleEndian.Uint64(padded[:])
-}
-
-func (e *encoder) encodeLongTexts(position int, texts column.Strings, long numbering) {
-	first, second := e.words[position], e.buffer(position+1)
+	if lengths <= twoWordText {
+		return
+	}
 	e.long, e.rows = e.long[:0], e.rows[:0]
 	for i := range first {
-		start := texts.Offsets[i]
-		length := texts.Offsets[i+1] - start
-		if length > twoWordText {
-			e.long, e.rows, second[i] = append(e.long, texts.At(i)), append(e.rows, int32(i)), 0
-			continue
+		if text := texts.At(i); len(text) > twoWordText {
+			e.long, e.rows = append(e.long, text), append(e.rows, int32(i))
 		}
-		head := min(length, oneWordText)
-		first[i] = load(texts.Data, start, head) | uint64(length)<<56
-		second[i] = load(texts.Data, start+head, length-head)
 	}
 	e.numbers = append(e.numbers[:0], zeros[:len(e.long)]...)
 	long.number(e.long, e.numbers)
 	for i, row := range e.rows {
-		first[row] = longText | e.numbers[i]
+		first[row], e.words[position+1][row] = longText|e.numbers[i], 0
 	}
 	clear(e.long)
+}
+
+// textWords writes the first or the second word of each text, and gives the OR of the lengths.
+func textWords(out []uint64, texts column.Strings, which int32) (lengths int32) {
+	starts, ends := texts.Offsets[:len(out)], texts.Offsets[1:][:len(out)]
+	skip, lengthMask := oneWordText*which, uint64(which-1)
+	base, lastWord := unsafe.Pointer(unsafe.SliceData(texts.Data)), int64(len(texts.Data))-8-int64(skip)
+	i := 0
+	for ; i < len(out) && int64(uint32(starts[i])) <= lastWord; i++ {
+		length := ends[i] - starts[i]
+		out[i] = wordAt(base, starts[i]+skip)&masks[length&twoWordText][which&1] | uint64(length)<<56&lengthMask
+		lengths |= length
+	}
+	for ; i < len(out); i++ {
+		var padded [twoWordText]byte
+		length := ends[i] - starts[i]
+		copy(padded[:], texts.At(i))
+		out[i] = binary.LittleEndian.Uint64(padded[skip:])&masks[length&twoWordText][which&1] | uint64(length)<<56&lengthMask
+		lengths |= length
+	}
+	return lengths
 }
 
 // appendCanonical appends bytes that are the same exactly for equal values.

@@ -1,19 +1,22 @@
-package exec
+// Package pool is an Arrow allocator that uses released buffers again, because touching fresh pages
+// costs several times as much as filling them. The garbage collector empties it when it is idle.
+package pool
 
 import (
 	"math/bits"
 	"sync"
 	"unsafe"
+
+	"github.com/apache/arrow-go/v18/arrow/memory"
 )
 
 // Buffers of 64 bytes to 16 MiB are pooled, in powers of two, which Go aligns as Arrow asks.
 const smallestClass, largestClass = 6, 24
 
-// pool is an Arrow allocator that uses released buffers again, because touching fresh pages costs
-// several times as much as filling them. The garbage collector empties it when it is idle.
 type pool struct{ classes [largestClass + 1]sync.Pool }
 
-var sharedPool pool
+// Shared is the one pool.
+var Shared memory.Allocator = new(pool)
 
 func (p *pool) Allocate(size int) []byte {
 	class := max(bits.Len(uint(max(size, 1)-1)), smallestClass)
