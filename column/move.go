@@ -1,5 +1,7 @@
 package column
 
+import "unsafe"
+
 // Append adds a copy of rows from to to of src, another vector of the same kind.
 func (v *Vector) Append(src *Vector, from, to int) {
 	n := to - from
@@ -127,15 +129,68 @@ func gather[T any](out, in []T, rows []int32) {
 	}
 }
 
+// gatherStrings finds where some rows lie before it copies any, so that the reads overlap.
 func (v *Vector) gatherStrings(in Strings, rows []int32) {
-	size := 0
+	out := v.ExtendStrings(len(rows), sizeOfRows(in.Offsets, rows))
+	var froms [256]int32
+	for offsets := out.Offsets; len(rows) > 0; {
+		n := min(len(rows), len(froms))
+		longest := locateRows(froms[:n], offsets, in.Offsets, rows[:n])
+		short := 0
+		if longest <= 16 {
+			short = copyShort(out.Data, in.Data, froms[:n], offsets)
+		}
+		for i := short; i < n; i++ {
+			copy(out.Data[offsets[i]:offsets[i+1]], in.Data[froms[i]:])
+		}
+		rows, offsets = rows[n:], offsets[n:]
+	}
+}
+
+//go:noinline
+func sizeOfRows(offsets, rows []int32) (size int) {
+	starts, ends := offsets[:len(offsets)-1], offsets[1:]
 	for _, row := range rows {
-		size += int(in.Offsets[row+1] - in.Offsets[row])
+		size += int(ends[row] - starts[row])
 	}
-	out := v.ExtendStrings(len(rows), size)
+	return size
+}
+
+// locateRows notes where each row starts in its source, and continues out from its first offset.
+//
+//go:noinline
+func locateRows(froms, out, offsets, rows []int32) (longest int32) {
+	at, starts, ends := out[0], offsets[:len(offsets)-1], offsets[1:]
+	froms, out = froms[:len(rows)], out[1:][:len(rows)]
 	for i, row := range rows {
-		out.Put(i, &in, int(row))
+		from := starts[row]
+		size := ends[row] - from
+		at += size
+		froms[i], out[i], longest = from, at, max(longest, size)
 	}
+	return longest
+}
+
+// copyShort moves values as 16-byte words, each over the excess of the one before, for as long as
+// those fit. It gives their number.
+//
+//go:noinline
+func copyShort(out, in []byte, froms, offsets []int32) int {
+	if len(in) < 16 || len(out) < 16 {
+		return 0
+	}
+	offsets = offsets[:len(froms)]
+	source, target := unsafe.Pointer(unsafe.SliceData(in)), unsafe.Pointer(unsafe.SliceData(out))
+	lastIn, lastOut := uint(len(in)-16), uint(len(out)-16)
+	for i, from := range froms {
+		at := offsets[i]
+		if uint(from) > lastIn || uint(at) > lastOut {
+			return i
+		}
+		word := *(*[16]byte)(unsafe.Add(source, from))
+		*(*[16]byte)(unsafe.Add(target, at)) = word
+	}
+	return len(froms)
 }
 
 // Put copies a row of in to row i of what [Vector.ExtendStrings] added. Rows are put in sequence.

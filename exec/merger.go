@@ -2,6 +2,7 @@ package exec
 
 import (
 	"container/heap"
+	"slices"
 	"sort"
 
 	"github.com/sortless/sortless/column"
@@ -30,41 +31,85 @@ type merger struct {
 	op     *operator
 	shape  *sortShape
 	memory reservation
-	out    *column.Batch
-	keys   []*column.Vector
 
-	// The rows to give are those of rows in order, or else those of stretches.
-	rows      *column.Batch
-	order     []int32
+	// The rows to give are those of stretches, from given on.
 	stretches []span
 	given     int
 	heads     spanHeap
+	out       *column.Batch
+
+	sorted *column.Batch    // payloads
+	joined []*column.Vector // by keyed column, its spans end to end
+	keys   []*column.Vector
 }
 
 func (op *operator) newMerger(shape *sortShape) *merger {
-	return &merger{op: op, shape: shape, memory: op.reserve(), rows: shape.newKeyed(), out: shape.newPayload(), heads: spanHeap{shape: shape}}
+	return &merger{op: op, shape: shape, memory: op.reserve(), out: shape.newPayload(), heads: spanHeap{shape: shape}}
 }
 
 // sort starts on spans in any order, which are not needed afterwards.
 func (m *merger) sort(spans []span) error {
-	m.rows.Reset()
-	for _, s := range spans {
-		m.rows.Append(s.batch, s.from, s.to)
+	if m.sorted == nil {
+		m.sorted = m.shape.newPayload()
 	}
-	if err := m.memory.resize(m.rows.Size() + m.rows.Len*sortkey.ScratchPerRow); err != nil {
-		return err
+	m.sorted.Reset()
+	rows, err := m.sortColumns(spans, m.shape.payload, func(i int, _ *column.Vector) *column.Vector { return m.sorted.Columns[i] })
+	m.sorted.Len, m.stretches, m.given = rows, append(m.stretches[:0], span{m.sorted, 0, rows}), 0
+	return err
+}
+
+// sortColumns appends the first columns of the spans, in order, to the vectors that out gives for their
+// unsorted rows. It moves one column at a time, so that only that one need fit the cache.
+func (m *merger) sortColumns(spans []span, columns int, out func(i int, unsorted *column.Vector) *column.Vector) (rows int, err error) {
+	for _, s := range spans {
+		rows += s.len()
+	}
+	if rows == 0 {
+		return 0, nil
+	}
+	m.keys = m.keys[:0]
+	for _, at := range m.shape.keyAt {
+		m.keys = append(m.keys, m.join(spans, at))
 	}
 	sorter := sortkey.NewSorter()
-	m.keys = m.shape.keys(m.keys[:0], m.rows)
-	m.order = append(m.order[:0], sorter.Sort(m.shape.orders, m.keys, m.rows.Len)...)
-	sorter.Release()
-	m.stretches, m.given = m.stretches[:0], 0
-	return nil
+	defer sorter.Release()
+	order, size := sorter.Sort(m.shape.orders, m.keys, rows), rows*sortkey.ScratchPerRow
+	for i := range columns {
+		var unsorted *column.Vector
+		if k := slices.Index(m.shape.keyAt, i); k >= 0 {
+			unsorted = m.keys[k]
+		} else {
+			unsorted = m.join(spans, i)
+		}
+		out(i, unsorted).AppendRows(unsorted, order)
+		size += unsorted.Size()
+	}
+	if m.sorted != nil {
+		size += m.sorted.Size()
+	}
+	return rows, m.memory.resize(size)
+}
+
+// join gives one column of the spans.
+func (m *merger) join(spans []span, at int) *column.Vector {
+	if m.joined == nil {
+		m.joined = m.shape.newKeyed().Columns
+	}
+	v := m.joined[at]
+	if s := spans[0]; len(spans) == 1 {
+		v.View(s.batch.Columns[at], s.from, s.to)
+		return v
+	}
+	v.Reset()
+	for _, s := range spans {
+		v.Append(s.batch.Columns[at], s.from, s.to)
+	}
+	return v
 }
 
 // merge starts on spans that are each in order, and not empty. They are needed until the last next.
 func (m *merger) merge(spans []span) error {
-	m.order, m.stretches, m.given = m.order[:0], m.stretches[:0], 0
+	m.stretches, m.given = m.stretches[:0], 0
 	if m.gallop(spans) {
 		return nil
 	}
@@ -117,11 +162,6 @@ func gallop(n int, past func(int) bool) int {
 // next gives the next rows, or nil at the end.
 func (m *merger) next() *column.Batch {
 	size := m.op.BatchSize
-	if rest := m.order[min(m.given, len(m.order)):]; len(rest) > 0 {
-		m.out.Take(m.rows, rest[:min(size, len(rest))])
-		m.given += m.out.Len
-		return m.out
-	}
 	for m.out.Reset(); m.given < len(m.stretches) && m.out.Len < size; {
 		s := &m.stretches[m.given]
 		n := min(s.len(), size-m.out.Len)
@@ -149,7 +189,7 @@ func (m *merger) next() *column.Batch {
 
 // free gives back the scratch memory.
 func (m *merger) free() {
-	m.rows, m.order = m.shape.newKeyed(), nil
+	m.sorted, m.joined, m.keys = nil, nil, nil
 	m.memory.free()
 }
 

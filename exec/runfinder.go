@@ -21,7 +21,9 @@ type runFinder struct {
 
 	last    []*column.Vector // the keys of the row before
 	started bool
-	length  int // of recent runs
+	length  int     // of recent runs
+	unique  bool    // each row of the last batch was a run
+	every   []int32 // 0, 1, 2, ...
 
 	marks               []bool
 	probes, rows, found []int32
@@ -48,6 +50,11 @@ func (f *runFinder) starts(batch *column.Batch) ([]int32, error) {
 	if f.length >= longRun && batch.Len >= longRun {
 		rows = f.suspects(batch.Len)
 	}
+	if f.unique {
+		if starts := f.allStart(); starts != nil {
+			return starts, nil
+		}
+	}
 	keys, err := f.compare(rows)
 	if err != nil && rows != nil {
 		// The failure must name a row of the batch.
@@ -57,20 +64,60 @@ func (f *runFinder) starts(batch *column.Batch) ([]int32, error) {
 	if err != nil {
 		return nil, err
 	}
-	f.marks[0] = !f.started
-	for i, key := range keys {
-		f.marks[0] = f.marks[0] || column.CompareRows(f.last[i], 0, key, 0) != 0
-		f.last[i].Reset()
-		f.last[i].Append(key, key.Len()-1, key.Len())
-	}
+	f.marks[0] = f.follow(keys)
 	f.found = column.Selection(f.found, f.marks)
 	if rows != nil {
 		for i, position := range f.found {
 			f.found[i] = rows[position]
 		}
 	}
-	f.started, f.length = true, batch.Len/max(len(f.found), 1)
+	f.length, f.unique = batch.Len/max(len(f.found), 1), len(f.found) >= batch.Len-1
 	return f.found, nil
+}
+
+// follow reports whether the first row of the keys starts a run, and remembers the last.
+func (f *runFinder) follow(keys []*column.Vector) bool {
+	starts := !f.started
+	for i, key := range keys {
+		starts = starts || column.CompareRows(f.last[i], 0, key, 0) != 0
+		f.last[i].Reset()
+		f.last[i].Append(key, key.Len()-1, key.Len())
+	}
+	f.started = true
+	return starts
+}
+
+// allStart is starts if the last key, an Int64, differs in every row from the one before, or else nil.
+func (f *runFinder) allStart() []int32 {
+	if len(f.last) == 0 || f.last[len(f.last)-1].Kind() != column.Int64 {
+		return nil
+	}
+	keys, err := f.evaluator.Evaluate(&f.whole)
+	if err != nil || keys[len(keys)-1].Nulls() != nil || repeats(column.Values[int64](keys[len(keys)-1])) {
+		return nil
+	}
+	for len(f.every) < f.whole.Len {
+		f.every = append(f.every, int32(len(f.every)))
+	}
+	if f.follow(keys) {
+		return f.every[:f.whole.Len]
+	}
+	return f.every[1:f.whole.Len]
+}
+
+// repeats reports whether any value equals the one before it.
+func repeats(v []int64) bool {
+	for ; len(v) > 8; v = v[8:] {
+		if v[0] == v[1] || v[1] == v[2] || v[2] == v[3] || v[3] == v[4] || v[4] == v[5] || v[5] == v[6] || v[6] == v[7] || v[7] == v[8] {
+			return true
+		}
+	}
+	for i := 1; i < len(v); i++ {
+		if v[i-1] == v[i] {
+			return true
+		}
+	}
+	return false
 }
 
 // suspects gives the first and last rows, and each row that may start a run with the one before it,

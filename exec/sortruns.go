@@ -25,7 +25,7 @@ func (q *query) runRows(total int) int {
 	if q.eager {
 		return 16
 	}
-	return max(leastRunRows, 40*int(math.Sqrt(float64(total))))
+	return max(leastRunRows, 20*int(math.Sqrt(float64(total))))
 }
 
 // sortedRuns is a sort half done. Its rows are in runs, each sorted within the cache. A split is
@@ -98,12 +98,16 @@ func (p pile) divide(rows, bytes int) (groups []pile) {
 }
 
 func (s *sortedRuns) makeRun(m *merger, run int, group pile) error {
-	if err := m.sort(group.spans()); err != nil {
+	sorted := &column.Batch{}
+	rows, err := m.sortColumns(group.spans(), len(s.shape.exprs), func(i int, unsorted *column.Vector) *column.Vector {
+		sorted.Columns = append(sorted.Columns, takeRunVector(unsorted))
+		return sorted.Columns[i]
+	})
+	if err != nil {
 		return err
 	}
 	group.release(s.op)
-	s.runs[run] = s.shape.newKeyed()
-	s.runs[run].AppendRows(m.rows, m.order)
+	sorted.Len, s.runs[run] = rows, sorted
 	bytes := s.runs[run].Size()
 	s.bytes.Add(int64(bytes))
 	return s.op.charge(bytes)
@@ -116,9 +120,9 @@ func (s *sortedRuns) chooseCuts(runRows int) {
 	type place struct{ run, row int32 }
 	var places []place
 	var rows []int32
-	keys := s.shape.keys(nil, s.shape.newKeyed())
-	for k, key := range keys {
-		keys[k] = column.New(key.Type())
+	var keys []*column.Vector
+	for _, at := range s.shape.keyAt {
+		keys = append(keys, column.New(s.shape.exprs[at].Type()))
 	}
 	for r, run := range s.runs {
 		rows = rows[:0]
@@ -202,6 +206,9 @@ func (c *sortedCursor) next() (*column.Batch, error) {
 	batch := c.merger.next()
 	if s := c.sorted; batch == nil && s.unread.Add(-1) == 0 {
 		s.few.release(s.op)
+		for _, run := range s.runs {
+			recycleRun(run)
+		}
 		clear(s.runs)
 		_ = s.op.charge(-int(s.bytes.Load()))
 		c.free()

@@ -57,7 +57,7 @@ func (p *onePartition) next() (*column.Batch, []int32, error) {
 type windowFunction interface {
 	// load evaluates what the function needs of a batch, and push keeps what was last loaded.
 	load(*column.Batch) error
-	push() error
+	push(*windowRows) error
 	// ready gives a row before which the rows to come change no result, if the last partition goes on.
 	ready(*windowRows) int
 	// emit appends the results of the current rows. It gives the first row whose peers it may still need.
@@ -182,7 +182,7 @@ func (c *windowCursor) read() (*column.Batch, error) {
 	size, ready := c.bytes+c.rows.size(), c.rows.end
 	for _, f := range c.functions {
 		if n > 0 {
-			if err := f.push(); err != nil {
+			if err := f.push(&c.rows); err != nil {
 				return nil, err
 			}
 		}

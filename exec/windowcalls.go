@@ -34,7 +34,7 @@ func (op *operator) newWindowFunction(n *plan.Window, call plan.WindowCall, outp
 	if call.Function != plan.WindowAggregate {
 		return newFrameValue(call, arguments, frames), nil
 	}
-	slider, err := groups.NewSlider(call.Aggregate, n.Input.Columns(), frames.growing())
+	slider, err := groups.NewSlider(call.Aggregate, n.Input.Columns(), frames.motion())
 	return &frameAggregate{op.ctx, frames, slider}, err
 }
 
@@ -102,7 +102,7 @@ func (a *windowArguments) load(batch *column.Batch) (err error) {
 	return err
 }
 
-func (a *windowArguments) push() error {
+func (a *windowArguments) push(*windowRows) error {
 	a.Add(a.loaded.Columns, a.loaded.Len)
 	return nil
 }
@@ -138,9 +138,14 @@ func (f *frameAggregate) load(batch *column.Batch) error {
 	return f.slider.Load(batch)
 }
 
-func (f *frameAggregate) push() error {
+func (f *frameAggregate) push(w *windowRows) error {
 	f.frames.push()
-	return f.slider.Push()
+	err := f.slider.Push()
+	if start := w.partitions.last(0); err == nil && start <= w.to && f.frames.motion() == groups.Still {
+		// Every row that waits has the open partition as its frame.
+		err = f.slider.Absorb(f.ctx, start)
+	}
+	return err
 }
 
 func (f *frameAggregate) ready(w *windowRows) int { return f.frames.ready(w) }

@@ -62,9 +62,14 @@ func newFrameEdge(n *plan.Window, unit plan.FrameUnit, bound plan.Bound, past in
 // anchored reports whether every frame of a partition starts with it.
 func (f *frameFinder) anchored() bool { return f.Start.Kind == plan.UnboundedPreceding }
 
-// growing reports whether each frame of a partition has the rows of the one before at its start.
-func (f *frameFinder) growing() bool {
-	return f.anchored() && f.Exclude == plan.ExcludeNothing && (f.end.search == nil || f.end.search.slack == 0)
+func (f *frameFinder) motion() groups.Motion {
+	switch {
+	case !f.anchored() || f.Exclude != plan.ExcludeNothing || f.end.search != nil && f.end.search.slack > 0:
+		return groups.Moving
+	case f.End.Kind == plan.UnboundedFollowing:
+		return groups.Still
+	}
+	return groups.Growing
 }
 
 func (f *frameFinder) searches(yield func(*rangeSearch) bool) {

@@ -73,8 +73,8 @@ func (s *rangeSearch) load(batch *column.Batch) (err error) {
 }
 
 func (s *rangeSearch) push() {
-	s.keys = s.order.AppendPairs(s.keys, s.loaded.Columns[0], 0, s.loaded.Len)
-	s.limits = s.order.AppendPairs(s.limits, s.loaded.Columns[1], 0, s.loaded.Len)
+	s.keys = s.order.AppendPairs(tape.Grow(s.keys, s.loaded.Len), s.loaded.Columns[0], 0, s.loaded.Len)
+	s.limits = s.order.AppendPairs(tape.Grow(s.limits, s.loaded.Len), s.loaded.Columns[1], 0, s.loaded.Len)
 }
 
 func (s *rangeSearch) size() int { return 16 * (cap(s.keys) + cap(s.limits)) }

@@ -56,16 +56,23 @@ func (w *windowRows) clip(positions []int, scratch *[]int) []int {
 
 // shifted gives the number of each current row, plus a distance.
 func (w *windowRows) shifted(distance int, scratch *[]int) []int {
-	out, first := lengthen(scratch, w.to-w.from), w.from+distance
-	for i := range out {
-		out[i] = first + i
+	return countFrom(lengthen(scratch, w.to-w.from), w.from+distance)
+}
+
+func countFrom(out []int, first int) []int {
+	rest := out
+	for ; len(rest) >= 4; rest, first = rest[4:], first+4 {
+		rest[0], rest[1], rest[2], rest[3] = first, first+1, first+2, first+3
+	}
+	for i := range rest {
+		rest[i] = first + i
 	}
 	return out
 }
 
 // lengthen makes the scratch memory n arbitrary elements.
 func lengthen[T any](scratch *[]T, n int) []T {
-	*scratch = slices.Grow((*scratch)[:0], n)[:n]
+	*scratch = sized(*scratch, n)
 	return *scratch
 }
 
@@ -84,10 +91,13 @@ type spreadStarts struct {
 func (r *runStarts) add(starts []int32, n int) {
 	last := len(r.rows) - 1
 	base := r.rows[last]
-	r.rows = slices.Grow(r.rows, len(starts))[:last+len(starts)+1]
-	added := r.rows[last:][:len(starts)]
-	for i, start := range starts {
-		added[i] = base + int(start)
+	r.rows = tape.Grow(r.rows, len(starts))[:last+len(starts)+1]
+	if added := r.rows[last:][:len(starts)]; len(starts) == n {
+		countFrom(added, base)
+	} else {
+		for i, start := range starts {
+			added[i] = base + int(start)
+		}
 	}
 	r.rows[len(r.rows)-1] = base + n
 }

@@ -137,9 +137,9 @@ func (f *frameValue) load(batch *column.Batch) error {
 	return f.windowArguments.load(batch)
 }
 
-func (f *frameValue) push() error {
+func (f *frameValue) push(w *windowRows) error {
 	f.frames.push()
-	return f.windowArguments.push()
+	return f.windowArguments.push(w)
 }
 
 func (f *frameValue) ready(w *windowRows) int { return f.frames.ready(w) }

@@ -14,28 +14,32 @@ import (
 	"github.com/sortless/sortless/internal/tape"
 )
 
-// directMethod gives a method that needs no call for each frame, and the types on its tape, or nil.
-// Its results are those of the call's own state.
-func directMethod(call Call, growing bool) (slideMethod, []arrow.DataType) {
-	if call.Distinct && call.Overload.Extreme == 0 {
-		return nil, nil
+// directMethod gives a method that needs no call of a state for each frame, or nil. Its results are
+// those of the call's own state.
+func directMethod(call Call, growing bool) slideMethod {
+	o := call.Overload
+	if call.Distinct && o.Extreme == 0 {
+		return nil
 	}
-	ranks := []arrow.DataType{arrow.PrimitiveTypes.Int64}
-	switch call.Overload.New().(type) {
+	switch o.New().(type) {
 	case *counts:
-		return slidingCount{}, nil
+		return slidingCount{}
 	case *extremes:
-		m := &slidingExtreme{growing: growing}
-		if call.Overload.Output == emitGreatest {
-			m.flip = -1
+		if o.Output == emitGreatest {
+			return &slidingExtreme{growing: growing, flip: -1}
 		}
-		return m, ranks
+		return &slidingExtreme{growing: growing}
 	case *sums:
-		if id := call.Arguments[0].Type().ID(); arrow.IsInteger(id) && id != arrow.UINT64 && call.Overload.Output != emitSumOrNull {
-			return &slidingSum{mean: call.Overload.Output == emitMean}, ranks
+		switch t := call.Arguments[0].Type(); {
+		case t.ID() == arrow.FLOAT64:
+			return newSlidingExact(o, (*exact.Sums).Floats, (*exact.Sums).FloatRange)
+		case t.ID() == arrow.DECIMAL128:
+			return newSlidingExact(o, (*exact.Sums).Decimals, (*exact.Sums).DecimalRange)
+		case arrow.IsInteger(t.ID()) && t.ID() != arrow.UINT64 && o.Output != emitSumOrNull:
+			return &slidingSum{mean: o.Output == emitMean}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
 // countRows sets counts to the number of rows in each frame.
@@ -65,12 +69,15 @@ func nullWhereEmpty(out *column.Vector, frames []Spans) {
 
 type slidingCount struct{}
 
-func (slidingCount) stored([]*column.Vector) []*column.Vector { return nil }
-func (slidingCount) restarts() bool                           { return false }
-func (slidingCount) size() int                                { return 0 }
+func (slidingCount) stored([]*column.Vector) []*column.Vector      { return nil }
+func (slidingCount) storedTypes([]arrow.DataType) []arrow.DataType { return nil }
+func (slidingCount) restarts() bool                                { return false }
+func (slidingCount) size() int                                     { return 0 }
 
 func (slidingCount) emit(_ context.Context, out *column.Vector, _ *tape.Tape, frames []Spans) error {
-	countRows(column.Extend[int64](out, len(frames[0].From)), frames)
+	if out != nil {
+		countRows(column.Extend[int64](out, len(frames[0].From)), frames)
+	}
 	return nil
 }
 
@@ -78,6 +85,10 @@ func (slidingCount) emit(_ context.Context, out *column.Vector, _ *tape.Tape, fr
 type rankStore struct {
 	ranker
 	vectors [1]*column.Vector
+}
+
+func (r *rankStore) storedTypes([]arrow.DataType) []arrow.DataType {
+	return []arrow.DataType{arrow.PrimitiveTypes.Int64}
 }
 
 func (r *rankStore) stored(arguments []*column.Vector) []*column.Vector {
@@ -113,7 +124,7 @@ func (m *slidingSum) size() int      { return sizeOf(m.totals) + sizeOf(m.later)
 func (m *slidingSum) emit(_ context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
 	n, values := len(frames[0].From), column.Values[int64](rows.Rows.Columns[0])
 	var totals []decimal128.Num
-	if out.Kind() == column.Decimal {
+	if out != nil && out.Kind() == column.Decimal {
 		totals = column.Extend[decimal128.Num](out, n)
 	} else {
 		m.totals = resized(m.totals, n)
@@ -127,6 +138,9 @@ func (m *slidingSum) emit(_ context.Context, out *column.Vector, rows *tape.Tape
 		for i, total := range m.later {
 			totals[i] = totals[i].Add(total)
 		}
+	}
+	if out == nil {
+		return nil
 	}
 	switch out.Kind() {
 	case column.Float64:
@@ -167,7 +181,7 @@ func (r *runningSum) slide(totals []decimal128.Num, values []int64, base int, sp
 	for i := 0; i < len(totals); i++ {
 		r.move(values, base, froms[i], tos[i])
 		totals[i], someEmpty = r.total, someEmpty || r.from == r.to
-		if r.from < r.to && r.to-base < len(values) {
+		if r.from < r.to && i+1 < len(tos) && froms[i+1] == r.from && tos[i+1] == r.to+1 {
 			i += r.extend(totals[i+1:], values[r.to-base:], froms[i+1:], tos[i+1:])
 		}
 	}
@@ -194,14 +208,25 @@ func (r *runningSum) move(values []int64, base, from, to int) {
 	*r = runningSum{stretch{from, to}, total}
 }
 
-// extend follows the stretches for as long as each only gains the next of the values, and counts them.
+// extend follows the stretches four at a time while each only gains the next of the values, and counts them.
 func (r *runningSum) extend(totals []decimal128.Num, values []int64, froms, tos []int) (n int) {
 	limit := min(len(totals), len(values))
 	totals, values, froms, tos = totals[:limit], values[:limit], froms[:limit], tos[:limit]
 	total, from, to := r.total, r.from, r.to+1
-	for ; n < limit && froms[n] == from && tos[n] == to+n; n++ {
-		total = plus(total, values[n])
-		totals[n] = total
+	for ; n+4 <= limit; n, to = n+4, to+4 {
+		t, v, out := tos[n:n+4], values[n:n+4], totals[n:n+4]
+		f := froms[n : n+4]
+		if (t[0]^to)|(t[1]^(to+1))|(t[2]^(to+2))|(t[3]^(to+3))|(f[0]^from)|(f[1]^from)|(f[2]^from)|(f[3]^from) != 0 {
+			break
+		}
+		a := plus(total, v[0])
+		out[0] = a
+		a = plus(a, v[1])
+		out[1] = a
+		a = plus(a, v[2])
+		out[2] = a
+		total = plus(a, v[3])
+		out[3] = total
 	}
 	r.total, r.to = total, r.to+n
 	return n
@@ -255,6 +280,9 @@ func (m *slidingExtreme) emit(_ context.Context, out *column.Vector, rows *tape.
 	someEmpty := false
 	for j, spans := range frames {
 		someEmpty = m.slide(&m.queues[j], column.Values[int64](rows.Rows.Columns[0]), rows.Base, spans) || someEmpty
+	}
+	if out == nil {
+		return nil
 	}
 	for i := range m.best {
 		m.best[i] ^= m.flip

@@ -39,17 +39,34 @@ type Slider struct {
 
 // A slideMethod follows frames along a tape.
 type slideMethod interface {
-	// stored gives what the tape keeps of the arguments.
+	// stored gives what the tape keeps of the arguments, and storedTypes its types.
 	stored(arguments []*column.Vector) []*column.Vector
+	storedTypes(arguments []arrow.DataType) []arrow.DataType
+	// emit follows the frames, and appends their results to out unless that is nil.
 	emit(ctx context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error
 	// restarts reports whether a frame that has not merely grown may be read from its start.
 	restarts() bool
 	size() int
 }
 
-// NewSlider prepares a call for batches that have the given columns. Growing promises that a frame is
-// one stretch, which either starts where the one before did and ends no earlier, or lies after it.
-func NewSlider(call Call, columns []*expr.Column, growing bool) (*Slider, error) {
+// asGiven is embedded by the methods that keep the arguments themselves.
+type asGiven struct{}
+
+func (asGiven) stored(arguments []*column.Vector) []*column.Vector      { return arguments }
+func (asGiven) storedTypes(arguments []arrow.DataType) []arrow.DataType { return arguments }
+
+// Motion is what is promised of each frame beside the one before it.
+type Motion uint8
+
+// The motions. Under Growing and Still a frame is one stretch, and may always lie wholly after the last.
+const (
+	Moving  Motion = iota // nothing
+	Growing               // it starts where that one did, and ends no earlier
+	Still                 // it is the same
+)
+
+// NewSlider prepares a call for batches that have the given columns.
+func NewSlider(call Call, columns []*expr.Column, motion Motion) (*Slider, error) {
 	in, err := newInputs([]Call{call}, columns)
 	if err != nil {
 		return nil, err
@@ -57,12 +74,11 @@ func NewSlider(call Call, columns []*expr.Column, growing bool) (*Slider, error)
 	if call.Overload.New == nil {
 		return nil, fmt.Errorf("aggregate %q has no accumulator", call.Function.Name)
 	}
-	s := &Slider{call: call, inputs: in, growing: growing}
-	var types []arrow.DataType
-	if s.method, types = directMethod(call, growing); s.method == nil {
-		s.method, types = newStateMethod(in.states[0], growing), in.states[0].types()
+	s := &Slider{call: call, inputs: in, growing: motion != Moving}
+	if s.method = directMethod(call, s.growing); s.method == nil {
+		s.method = newStateMethod(in.states[0], motion)
 	}
-	s.tape = tape.New(types...)
+	s.tape = tape.New(s.method.storedTypes(in.states[0].types())...)
 	return s, nil
 }
 
@@ -122,6 +138,14 @@ func (s *Slider) Emit(ctx context.Context, out *column.Vector, frames []Spans) (
 	return nil
 }
 
+// Absorb takes in the rows from one on, and forgets them, because the next frame will start there and
+// have them all. The motion must not be Moving.
+func (s *Slider) Absorb(ctx context.Context, from int) error {
+	err := s.Emit(ctx, nil, []Spans{{[]int{from}, []int{s.end}}})
+	s.Forget(s.end)
+	return err
+}
+
 func (s *Slider) locate(out, rows []int) []int {
 	out, places, base := resized(out, len(rows)), s.places, s.base
 	for i, row := range rows {
@@ -137,6 +161,7 @@ func (s *Slider) locate(out, rows []int) []int {
 // Forget promises that no stretch of the latest frame, or of any to come, starts or ends before a row,
 // except for a first stretch that starts where that of the latest frame does.
 func (s *Slider) Forget(row int) {
+	row = max(row, s.base)
 	place := row
 	if s.places == nil {
 		s.base = row

@@ -14,6 +14,7 @@ type stretch struct{ from, to int }
 // stateMethod slides any aggregate, through one group of its own state. Without a state that gives up
 // rows, it starts again for each frame that has not merely grown.
 type stateMethod struct {
+	asGiven
 	state       State
 	accumulator Accumulator
 	retractable Retractable
@@ -34,11 +35,13 @@ type stateMethod struct {
 // framesPerCheck is how many distinct frames are computed between looks at the context.
 const framesPerCheck = 64
 
-func newStateMethod(of stateOf, growing bool) *stateMethod {
+func newStateMethod(of stateOf, motion Motion) *stateMethod {
 	o := of.call.Overload
 	m := &stateMethod{output: o.Output, zeros: make([]int32, 1), view: column.NewBatch(of.types()...), distinct: column.New(o.Result)}
-	if !growing && o.IgnoresOrder && o.NewRetractable != nil && !of.call.Distinct {
-		m.retractable = o.NewRetractable()
+	if o.IgnoresOrder && o.NewRetractable != nil && (motion == Moving || motion == Growing && rereads(o.New())) {
+		if m.retractable = o.NewRetractable(); of.call.Distinct {
+			m.retractable = newCounted(m.retractable, of.types())
+		}
 		m.state = m.retractable
 	} else {
 		m.accumulator = of.newAccumulator()
@@ -48,7 +51,14 @@ func newStateMethod(of stateOf, growing bool) *stateMethod {
 	return m
 }
 
-func (m *stateMethod) stored(arguments []*column.Vector) []*column.Vector { return arguments }
+// rereads reports whether an accumulator reads all its rows for each result.
+func rereads(a Accumulator) bool {
+	switch a.(type) {
+	case *samples, *collection:
+		return true
+	}
+	return false
+}
 
 func (m *stateMethod) restarts() bool { return m.retractable == nil }
 
@@ -72,7 +82,9 @@ func (m *stateMethod) emit(ctx context.Context, out *column.Vector, rows *tape.T
 			if m.distinct.Len()%framesPerCheck == 0 && ctx.Err() != nil {
 				return ctx.Err()
 			}
-			m.move(rows)
+			if m.move(rows); out == nil {
+				return nil
+			}
 			if err := m.state.Emit(m.distinct, m.zeros[:1], m.output); err != nil {
 				return err
 			}

@@ -49,3 +49,11 @@ func Drop[T any](s []T, dead int) ([]T, int) {
 	}
 	return s[:copy(s, s[dead:])], dead
 }
+
+// Grow makes room for n more elements. It doubles a long slice too, which append does not.
+func Grow[T any](s []T, n int) []T {
+	if cap(s)-len(s) >= n {
+		return s
+	}
+	return append(make([]T, 0, max(len(s)+n, 2*len(s))), s...)
+}
