@@ -52,11 +52,12 @@ type partialSortCursor struct {
 
 	// What is ready goes out in this sequence: the run that was set aside, from aside, the runs within
 	// the batch, as the rows of within in order, and then the tail is set aside.
-	aside  func() (*column.Batch, error)
-	merger *merger
-	within *column.Batch
-	order  []int32
-	tail   span
+	aside   func() (*column.Batch, error)
+	merger  *merger
+	mergers []*merger // for a run too long for one
+	within  *column.Batch
+	order   []int32
+	tail    span
 
 	head, out   *column.Batch
 	keys        []*column.Vector
@@ -171,21 +172,10 @@ func (c *partialSortCursor) sortAside() error {
 	if err != nil {
 		return err
 	}
-	rows, split, reading := &sortedCursor{sorted: sorted, merger: c.merger}, 0, false
-	c.aside = func() (*column.Batch, error) {
-		for ; split < sorted.splits(); split, reading = split+1, false {
-			if !reading {
-				if err := rows.open(split); err != nil {
-					return nil, err
-				}
-				reading = true
-			}
-			if batch, err := rows.next(); batch != nil || err != nil {
-				return batch, err
-			}
-		}
-		return nil, nil
+	for len(c.mergers) < c.op.Threads {
+		c.mergers = append(c.mergers, c.op.newMerger(c.shape))
 	}
+	c.aside = sorted.inSequence(c.mergers)
 	return nil
 }
 

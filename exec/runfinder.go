@@ -96,13 +96,19 @@ func (f *runFinder) allStart() []int32 {
 	if err != nil || keys[len(keys)-1].Nulls() != nil || repeats(column.Values[int64](keys[len(keys)-1])) {
 		return nil
 	}
-	for len(f.every) < f.whole.Len {
-		f.every = append(f.every, int32(len(f.every)))
-	}
+	f.every = countedTo(f.every, f.whole.Len)
 	if f.follow(keys) {
 		return f.every[:f.whole.Len]
 	}
 	return f.every[1:f.whole.Len]
+}
+
+// countedTo lengthens 0, 1, 2, ... to at least n numbers.
+func countedTo(rows []int32, n int) []int32 {
+	for len(rows) < n {
+		rows = append(rows, int32(len(rows)))
+	}
+	return rows
 }
 
 // repeats reports whether any value equals the one before it.

@@ -174,8 +174,6 @@ func (s *sortedRuns) splits() int {
 	return len(s.cuts) - 1
 }
 
-func (s *sortedRuns) has(split int) (bool, error) { return split < s.splits(), nil }
-
 func (s *sortedRuns) newCursor() (cursor, error) {
 	return &sortedCursor{sorted: s, merger: s.op.newMerger(s.shape)}, nil
 }
@@ -214,4 +212,29 @@ func (c *sortedCursor) next() (*column.Batch, error) {
 		c.free()
 	}
 	return batch, nil
+}
+
+// inSequence gives a function that reads all splits as one. It merges one with each merger at a time.
+func (s *sortedRuns) inSequence(mergers []*merger) func() (*column.Batch, error) {
+	var opened []sortedCursor
+	split := 0
+	return func() (*column.Batch, error) {
+		for len(opened) > 0 || split < s.splits() {
+			if len(opened) == 0 {
+				opened = make([]sortedCursor, min(len(mergers), s.splits()-split))
+				err := s.op.parallel(len(opened), func(_, i int) error {
+					opened[i] = sortedCursor{sorted: s, merger: mergers[i]}
+					return opened[i].open(split + i)
+				})
+				if split += len(opened); err != nil {
+					return nil, err
+				}
+			}
+			if batch, err := opened[0].next(); batch != nil || err != nil {
+				return batch, err
+			}
+			opened = opened[1:]
+		}
+		return nil, nil
+	}
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/sortless/sortless/column"
+	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/plan"
 )
 
@@ -21,36 +22,16 @@ func (op *operator) window(n *plan.Window) (stream, error) {
 			return op.newWindowCursor(n, in)
 		}), err
 	}
-	in, err := op.sequence(n.Input, need)
-	if err != nil {
-		return nil, err
-	}
-	return blocking(func() (int, error) { return 1, nil }, func() (cursor, error) {
-		return op.newWindowCursor(n, &onePartition{in: in})
-	}), nil
-}
-
-// partitioned is a cursor that also gives the rows that start a partition.
-type partitioned interface {
-	open(split int) error
-	next() (batch *column.Batch, starts []int32, err error)
-}
-
-type onePartition struct {
-	in     *sequence[*column.Batch]
-	starts []int32
-}
-
-func (p *onePartition) open(int) error {
-	p.starts = []int32{0}
-	return nil
-}
-
-func (p *onePartition) next() (*column.Batch, []int32, error) {
-	batch, err := p.in.next()
-	starts := p.starts
-	p.starts = nil
-	return batch, starts, err
+	rows := &onePartition{}
+	var err error
+	rows.in, err = newSequence(op, &batchKeeper{}, func(scope *operator) (stream, error) {
+		in, err := scope.input(n.Input, need)
+		if peers := peerKeys(n); peers != nil {
+			in, rows.marks = withStartMarks(in, peers, n.Input.Columns()), true
+		}
+		return in, err
+	})
+	return blocking(func() (int, error) { return 1, nil }, func() (cursor, error) { return op.newWindowCursor(n, rows) }), err
 }
 
 // A windowFunction computes one call. Rows are numbered as they arrive.
@@ -69,6 +50,7 @@ type windowCursor struct {
 	op        *operator
 	in        partitioned
 	peers     *runFinder // nil if no function needs them
+	findPeers func(*column.Batch) ([]int32, error)
 	functions []windowFunction
 	memory    reservation
 
@@ -100,10 +82,24 @@ func (op *operator) newWindowCursor(n *plan.Window, in partitioned) (_ cursor, e
 		}
 		c.functions = append(c.functions, f)
 	}
-	if slices.ContainsFunc(n.Calls, needsPeers) {
-		c.peers, err = newRunFinder(slices.Concat(n.Partition, n.Order.Exprs()), n.Input.Columns())
+	if keys := peerKeys(n); keys != nil {
+		if c.peers, err = newRunFinder(keys, n.Input.Columns()); err != nil {
+			return nil, err
+		}
+		c.findPeers = c.peers.starts
+		if rows, ok := in.(*onePartition); ok {
+			c.findPeers = func(batch *column.Batch) ([]int32, error) { return rows.peers(c.peers, batch) }
+		}
 	}
-	return c, err
+	return c, nil
+}
+
+// peerKeys gives the keys on which peers are equal, or nil if no call needs peers.
+func peerKeys(n *plan.Window) []expr.Expr {
+	if !slices.ContainsFunc(n.Calls, needsPeers) {
+		return nil
+	}
+	return append(append([]expr.Expr{}, n.Partition...), n.Order.Exprs()...)
 }
 
 func needsPeers(call plan.WindowCall) bool {
@@ -169,7 +165,7 @@ func (c *windowCursor) read() (*column.Batch, error) {
 			}
 		}
 		if c.peers != nil {
-			peers, err = c.peers.starts(b)
+			peers, err = c.findPeers(b)
 		}
 		return err
 	})

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math/bits"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
@@ -36,7 +37,7 @@ func directMethod(call Call, growing bool) slideMethod {
 		case t.ID() == arrow.DECIMAL128:
 			return newSlidingExact(o, (*exact.Sums).Decimals, (*exact.Sums).DecimalRange)
 		case arrow.IsInteger(t.ID()) && t.ID() != arrow.UINT64 && o.Output != emitSumOrNull:
-			return &slidingSum{mean: o.Output == emitMean}
+			return &slidingSum{mean: o.Output == emitMean, growing: growing}
 		}
 	}
 	return nil
@@ -106,7 +107,7 @@ func (r *rankStore) stored(arguments []*column.Vector) []*column.Vector {
 // slidingSum is sum and avg of integers, which are their own ranks.
 type slidingSum struct {
 	rankStore
-	mean          bool
+	mean, growing bool
 	running       []runningSum // by stretch
 	totals, later []decimal128.Num
 	counts        []int64
@@ -131,10 +132,10 @@ func (m *slidingSum) emit(_ context.Context, out *column.Vector, rows *tape.Tape
 		totals = m.totals
 	}
 	m.running = grown(m.running, len(frames), runningSum{})
-	someEmpty := m.running[0].slide(totals, values, rows.Base, frames[0])
+	someEmpty := m.running[0].slide(totals, values, rows.Base, frames[0], m.growing)
 	for j := 1; j < len(frames); j++ {
 		m.later = resized(m.later, n)
-		m.running[j].slide(m.later, values, rows.Base, frames[j])
+		m.running[j].slide(m.later, values, rows.Base, frames[j], false)
 		for i, total := range m.later {
 			totals[i] = totals[i].Add(total)
 		}
@@ -176,13 +177,17 @@ func (m *slidingSum) divide(means []float64, totals []decimal128.Num, frames []S
 }
 
 // slide gives the sum of each stretch, and reports whether one is empty. values starts at row base.
-func (r *runningSum) slide(totals []decimal128.Num, values []int64, base int, spans Spans) (someEmpty bool) {
+func (r *runningSum) slide(totals []decimal128.Num, values []int64, base int, spans Spans, growing bool) (someEmpty bool) {
 	froms, tos := spans.From[:len(totals)], spans.To[:len(totals)]
+	same := 0 // the stretches before this one are known to start where the current one does
 	for i := 0; i < len(totals); i++ {
 		r.move(values, base, froms[i], tos[i])
 		totals[i], someEmpty = r.total, someEmpty || r.from == r.to
-		if r.from < r.to && i+1 < len(tos) && froms[i+1] == r.from && tos[i+1] == r.to+1 {
-			i += r.extend(totals[i+1:], values[r.to-base:], froms[i+1:], tos[i+1:])
+		if growing && r.from < r.to && i+8 < len(tos) && froms[i+8] == r.from && tos[i+8] == r.to+8 {
+			if same <= i {
+				same, _ = slices.BinarySearch(froms, r.from+1)
+			}
+			i += r.extend(totals[i+1:same], values[r.to-base:], tos[i+1:])
 		}
 	}
 	return someEmpty
@@ -209,14 +214,12 @@ func (r *runningSum) move(values []int64, base, from, to int) {
 }
 
 // extend follows the stretches four at a time while each only gains the next of the values, and counts them.
-func (r *runningSum) extend(totals []decimal128.Num, values []int64, froms, tos []int) (n int) {
+func (r *runningSum) extend(totals []decimal128.Num, values []int64, tos []int) (n int) {
 	limit := min(len(totals), len(values))
-	totals, values, froms, tos = totals[:limit], values[:limit], froms[:limit], tos[:limit]
-	total, from, to := r.total, r.from, r.to+1
+	total, to := r.total, r.to+1
 	for ; n+4 <= limit; n, to = n+4, to+4 {
-		t, v, out := tos[n:n+4], values[n:n+4], totals[n:n+4]
-		f := froms[n : n+4]
-		if (t[0]^to)|(t[1]^(to+1))|(t[2]^(to+2))|(t[3]^(to+3))|(f[0]^from)|(f[1]^from)|(f[2]^from)|(f[3]^from) != 0 {
+		t, v, out := (*[4]int)(tos[n:]), (*[4]int64)(values[n:]), (*[4]decimal128.Num)(totals[n:])
+		if t[0] != to || t[1] != to+1 || t[2] != to+2 || t[3] != to+3 {
 			break
 		}
 		a := plus(total, v[0])

@@ -18,9 +18,7 @@ type slidingExact[T column.Fixed] struct {
 	running exact.Sums
 	held    []stretch
 	copies  *sums
-	groups  []int32 // of each frame
-	every   []int32
-	results *column.Vector
+	groups  []int32 // 0, 1, 2, ...
 }
 
 // fewTerms is the most terms that are faster one by one.
@@ -29,59 +27,40 @@ const fewTerms = 32
 var noGroups [fewTerms]int32
 
 func newSlidingExact[T column.Fixed](o *Overload, scatter func(*exact.Sums, exact.Sign, []int32, []T), gather func(*exact.Sums, int32, []T)) slideMethod {
-	m := &slidingExact[T]{scatter: scatter, gather: gather, output: o.Output, copies: o.New().(*sums), results: column.New(o.Result)}
+	m := &slidingExact[T]{scatter: scatter, gather: gather, output: o.Output, copies: o.New().(*sums)}
 	m.running.Grow(1)
 	return m
 }
 
 func (m *slidingExact[T]) restarts() bool { return false }
-func (m *slidingExact[T]) size() int      { return m.copies.Size() + m.results.Size() }
+func (m *slidingExact[T]) size() int      { return m.copies.Size() }
 
 func (m *slidingExact[T]) emit(_ context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
-	values := column.Values[T](rows.Rows.Columns[0])
-	m.held, m.groups = grown(m.held, len(frames), stretch{}), resized(m.groups, len(frames[0].From))
+	values, n := column.Values[T](rows.Rows.Columns[0]), len(frames[0].From)
+	for m.held = grown(m.held, len(frames), stretch{}); len(m.groups) < n; {
+		m.groups = append(m.groups, int32(len(m.groups)))
+	}
 	m.copies.Reset()
-	m.copies.Grow(len(m.groups))
-	group := int32(-1)
-	for i := range m.groups {
-		moved := m.move(values, rows.Base, frames, i) || i == 0
-		if moved {
-			group++
-		}
-		if m.groups[i] = group; moved {
-			m.copies.Sums.Merge(m.groups[i:i+1], &m.running, noGroups[:1])
-		}
+	m.copies.Grow(n)
+	for i := range n {
+		m.move(values, rows.Base, frames, i)
+		m.copies.Sums.Merge(m.groups[i:i+1], &m.running, noGroups[:1])
 	}
 	if out == nil {
 		return nil
 	}
-	if int(group)+1 == len(m.groups) {
-		return m.copies.Emit(out, m.groups, m.output)
-	}
-	m.results.Reset()
-	for int(group) >= len(m.every) {
-		m.every = append(m.every, int32(len(m.every)))
-	}
-	if err := m.copies.Emit(m.results, m.every[:group+1], m.output); err != nil {
-		return err
-	}
-	out.AppendRows(m.results, m.groups)
-	return nil
+	return m.copies.Emit(out, m.groups[:n], m.output)
 }
 
-// move makes the running sum that of frame i, and reports whether that is another frame.
-func (m *slidingExact[T]) move(values []T, base int, frames []Spans, i int) (moved bool) {
+// move makes the running sum that of frame i.
+func (m *slidingExact[T]) move(values []T, base int, frames []Spans, i int) {
 	if last := m.held[len(m.held)-1]; frames[0].From[i] >= last.to && last.to > m.held[0].from {
 		m.running.Reset()
 		m.running.Grow(1)
 		clear(m.held)
-		moved = true
 	}
 	for j := range frames {
 		held, next := m.held[j], stretch{frames[j].From[i], frames[j].To[i]}
-		if held == next {
-			continue
-		}
 		if from, to := next.from, min(next.to, held.from); from < to {
 			m.add(values[from-base : to-base])
 		}
@@ -94,9 +73,8 @@ func (m *slidingExact[T]) move(values []T, base int, frames []Spans, i int) (mov
 		if from, to := max(held.from, next.to), held.to; from < to {
 			m.remove(values[from-base : to-base])
 		}
-		m.held[j], moved = next, true
+		m.held[j] = next
 	}
-	return moved
 }
 
 func (m *slidingExact[T]) add(terms []T) {

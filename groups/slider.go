@@ -21,11 +21,11 @@ type Spans struct{ From, To []int }
 //
 // One goroutine at a time may use it.
 type Slider struct {
-	call    Call
-	inputs  *inputs
-	method  slideMethod
-	growing bool
-	loaded  int
+	call   Call
+	inputs *inputs
+	method slideMethod
+	motion Motion
+	loaded int
 
 	// The tape has only the rows that reach the state. From the first that does not, places gives the
 	// number on the tape of each row from base on, and of the end.
@@ -35,6 +35,12 @@ type Slider struct {
 	end    int
 	origin int // where the latest frame starts on the tape
 	mapped []Spans
+
+	// Where it pays, a frame that repeats the one before is not computed again.
+	costly   bool
+	distinct []Spans
+	results  *column.Vector
+	resultOf []int32
 }
 
 // A slideMethod follows frames along a tape.
@@ -74,9 +80,15 @@ func NewSlider(call Call, columns []*expr.Column, motion Motion) (*Slider, error
 	if call.Overload.New == nil {
 		return nil, fmt.Errorf("aggregate %q has no accumulator", call.Function.Name)
 	}
-	s := &Slider{call: call, inputs: in, growing: motion != Moving}
-	if s.method = directMethod(call, s.growing); s.method == nil {
+	s := &Slider{call: call, inputs: in, motion: motion, results: column.New(call.Type())}
+	if s.method = directMethod(call, motion != Moving); s.method == nil {
 		s.method = newStateMethod(in.states[0], motion)
+	}
+	switch s.method.(type) {
+	case slidingCount, *slidingSum, *slidingExtreme:
+		s.costly = motion == Still
+	default:
+		s.costly = true
 	}
 	s.tape = tape.New(s.method.storedTypes(in.states[0].types())...)
 	return s, nil
@@ -121,9 +133,66 @@ func (s *Slider) Push() (err error) {
 	return nil
 }
 
-// Emit appends to out the result of each of one or more frames, whose rows were pushed.
+// Emit makes out the result of each of one or more frames, whose rows were pushed.
 func (s *Slider) Emit(ctx context.Context, out *column.Vector, frames []Spans) (err error) {
 	defer column.Recover(&err)
+	n, last := len(frames[0].From), len(frames[0].From)-1
+	if out.Reset(); !s.costly {
+		return s.follow(ctx, out, frames)
+	}
+	if first := frames[0]; s.motion == Still && first.From[0] == first.From[last] {
+		frames = []Spans{{first.From[:1], first.To[:1]}}
+	}
+	distinct := s.withoutRepeats(frames)
+	if len(distinct[0].From) == n {
+		return s.follow(ctx, out, frames)
+	}
+	s.results.Reset()
+	switch err := s.follow(ctx, s.results, distinct); {
+	case err != nil:
+		return err
+	case s.results.Len() == 1:
+		out.Fill(s.results.Value(0), n)
+	default:
+		out.AppendRows(s.results, s.resultOf)
+	}
+	return nil
+}
+
+// withoutRepeats gives each frame that differs from the one before, and sets resultOf.
+func (s *Slider) withoutRepeats(frames []Spans) []Spans {
+	s.resultOf = resized(s.resultOf, len(frames[0].From))
+	changed := s.resultOf
+	clear(changed)
+	for _, spans := range frames {
+		from, to := spans.From[:len(changed)], spans.To[:len(changed)]
+		for i := 1; i < len(changed); i++ {
+			if from[i] != from[i-1] || to[i] != to[i-1] {
+				changed[i] = 1
+			}
+		}
+	}
+	count := int32(0)
+	for i, change := range changed {
+		count += change
+		changed[i] = count
+	}
+	if int(count)+1 == len(changed) {
+		return frames
+	}
+	s.distinct = grown(s.distinct, len(frames), Spans{})
+	for j, spans := range frames {
+		from, to := resized(s.distinct[j].From, int(count)+1), resized(s.distinct[j].To, int(count)+1)
+		for i, result := range s.resultOf {
+			from[result], to[result] = spans.From[i], spans.To[i]
+		}
+		s.distinct[j] = Spans{from, to}
+	}
+	return s.distinct
+}
+
+// follow moves along the frames, and appends their results to out unless that is nil.
+func (s *Slider) follow(ctx context.Context, out *column.Vector, frames []Spans) error {
 	if s.places != nil {
 		s.mapped = grown(s.mapped, len(frames), Spans{})
 		for i, spans := range frames {
@@ -140,8 +209,9 @@ func (s *Slider) Emit(ctx context.Context, out *column.Vector, frames []Spans) (
 
 // Absorb takes in the rows from one on, and forgets them, because the next frame will start there and
 // have them all. The motion must not be Moving.
-func (s *Slider) Absorb(ctx context.Context, from int) error {
-	err := s.Emit(ctx, nil, []Spans{{[]int{from}, []int{s.end}}})
+func (s *Slider) Absorb(ctx context.Context, from int) (err error) {
+	defer column.Recover(&err)
+	err = s.follow(ctx, nil, []Spans{{[]int{from}, []int{s.end}}})
 	s.Forget(s.end)
 	return err
 }
@@ -171,11 +241,13 @@ func (s *Slider) Forget(row int) {
 		s.places, dropped = tape.Drop(s.places, row-s.base)
 		s.base += dropped
 	}
-	if !s.growing && s.method.restarts() {
+	if s.motion == Moving && s.method.restarts() {
 		place = min(place, s.origin)
 	}
 	s.tape.Forget(place)
 }
 
 // Size is about the number of bytes that the slider holds.
-func (s *Slider) Size() int { return s.tape.Size() + sizeOf(s.places) + s.method.size() }
+func (s *Slider) Size() int {
+	return s.tape.Size() + sizeOf(s.places) + s.results.Size() + s.method.size()
+}

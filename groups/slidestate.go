@@ -27,17 +27,14 @@ type stateMethod struct {
 	issued    int32
 	zeros     []int32
 	view      *column.Batch
-
-	distinct *column.Vector // a result for each frame that differs from the one before
-	repeats  []int32
 }
 
-// framesPerCheck is how many distinct frames are computed between looks at the context.
+// framesPerCheck is how many frames are computed between looks at the context.
 const framesPerCheck = 64
 
 func newStateMethod(of stateOf, motion Motion) *stateMethod {
 	o := of.call.Overload
-	m := &stateMethod{output: o.Output, zeros: make([]int32, 1), view: column.NewBatch(of.types()...), distinct: column.New(o.Result)}
+	m := &stateMethod{output: o.Output, zeros: make([]int32, 1), view: column.NewBatch(of.types()...)}
 	if o.IgnoresOrder && o.NewRetractable != nil && (motion == Moving || motion == Growing && rereads(o.New())) {
 		if m.retractable = o.NewRetractable(); of.call.Distinct {
 			m.retractable = newCounted(m.retractable, of.types())
@@ -63,7 +60,7 @@ func rereads(a Accumulator) bool {
 func (m *stateMethod) restarts() bool { return m.retractable == nil }
 
 func (m *stateMethod) size() int {
-	return m.state.Size() + sizeOf(m.ids) + sizeOf(m.free) + sizeOf(m.zeros) + m.distinct.Size()
+	return m.state.Size() + sizeOf(m.ids) + sizeOf(m.free) + sizeOf(m.zeros)
 }
 
 func (m *stateMethod) emit(ctx context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
@@ -72,26 +69,19 @@ func (m *stateMethod) emit(ctx context.Context, out *column.Vector, rows *tape.T
 		m.ids = grown(m.ids, rows.End()-m.base, 0)
 		m.ids, m.base = m.ids[rows.Base-m.base:], rows.Base
 	}
-	m.distinct.Reset()
-	m.repeats = resized(m.repeats, len(frames[0].From))
-	for i := range m.repeats {
+	for i := range frames[0].From {
+		if i%framesPerCheck == 0 && ctx.Err() != nil {
+			return ctx.Err()
+		}
 		for j, spans := range frames {
 			m.next[j] = stretch{spans.From[i], spans.To[i]}
 		}
-		if i == 0 || !slices.Equal(m.held, m.next) {
-			if m.distinct.Len()%framesPerCheck == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-			if m.move(rows); out == nil {
-				return nil
-			}
-			if err := m.state.Emit(m.distinct, m.zeros[:1], m.output); err != nil {
+		if m.move(rows); out != nil {
+			if err := m.state.Emit(out, m.zeros[:1], m.output); err != nil {
 				return err
 			}
 		}
-		m.repeats[i] = int32(m.distinct.Len() - 1)
 	}
-	out.AppendRows(m.distinct, m.repeats)
 	return nil
 }
 
