@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"regexp"
 	"runtime/pprof"
 	"syscall"
@@ -34,6 +35,7 @@ type flags struct {
 
 	Results string `placeholder:"FILE" help:"Add each measurement to this JSON file."`
 	Resume  bool   `help:"Skip what the results file already has."`
+	Docs    string `type:"existingdir" placeholder:"DIR" help:"Write all the results into benchmarks.md and benchmarks.svg there."`
 }
 
 func (f *flags) Validate() error {
@@ -45,8 +47,8 @@ func (f *flags) Validate() error {
 	if f.Repeats < 1 || f.Threads < 0 {
 		return errors.New("--repeats and --threads must be positive")
 	}
-	if f.Resume && f.Results == "" {
-		return errors.New("--resume needs --results")
+	if (f.Resume || f.Docs != "") && f.Results == "" {
+		return errors.New("--resume and --docs need --results")
 	}
 	return nil
 }
@@ -82,8 +84,23 @@ func run(ctx context.Context, f flags) (err error) {
 		return fmt.Errorf("%d queries failed", b.failures)
 	case b.matched == 0:
 		return fmt.Errorf("no query's name matches %q", f.Run)
+	case f.Docs != "":
+		return writeDocs(f.Docs, b.results)
 	}
 	return nil
+}
+
+func writeDocs(directory string, results report.Results) error {
+	path := filepath.Join(directory, "benchmarks")
+	old, err := os.ReadFile(path + ".md")
+	if err != nil {
+		return err
+	}
+	page, err := results.Fill(string(old))
+	if err != nil {
+		return fmt.Errorf("%s.md: %w", path, err)
+	}
+	return errors.Join(os.WriteFile(path+".md", []byte(page), 0o644), os.WriteFile(path+".svg", []byte(results.Chart()), 0o644))
 }
 
 // profiled runs a function under the CPU profiler, if there is a path.

@@ -11,6 +11,7 @@ import (
 	"github.com/sortless/sortless/bench/internal/report"
 	"github.com/sortless/sortless/bench/internal/result"
 	"github.com/sortless/sortless/bench/internal/workload"
+	"github.com/sortless/sortless/plan"
 )
 
 // queries runs the suite of queries or of operators, at each size.
@@ -55,11 +56,12 @@ func load(ctx context.Context, table workload.Table, engines ...engine.Engine) e
 }
 
 func (b *bench) query(ctx context.Context, r *report.Record, query workload.Query, engines []engine.Engine) error {
+	explanation, err := b.us.ExplainAnalyze(ctx, query.SQL)
+	if err != nil {
+		return err
+	}
+	plan.Walk(explanation.Plan, func(n plan.Node) { r.Held += explanation.Profile.Of(n).PeakBytes.Load() })
 	if b.Explain {
-		explanation, err := b.us.ExplainAnalyze(ctx, query.SQL)
-		if err != nil {
-			return err
-		}
 		fmt.Printf("%s\n%s\n", query.SQL, explanation)
 	}
 	if err := b.check(ctx, query, engines); err != nil {

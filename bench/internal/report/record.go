@@ -41,7 +41,9 @@ type Record struct {
 	Helps       bool    `json:",omitempty"`
 	Target      float64 `json:",omitempty"`
 	// Agreed says that each engine's whole result was held to DuckDB's.
-	Agreed  bool `json:",omitempty"`
+	Agreed bool `json:",omitempty"`
+	// Held is the sum of the peaks of our operators' memory, in bytes.
+	Held    int64 `json:",omitempty"`
 	Timings []Timing
 }
 
@@ -142,11 +144,13 @@ func figure(x float64, digits int) string {
 	return strconv.FormatFloat(x, 'f', max(0, digits-1-int(math.Floor(math.Log10(x)))), 64)
 }
 
+func median(t Timing) string { return figure(t.Median.Seconds()*1000, 3) }
+
 func milliseconds(t Timing) string {
 	if t.Runs == 0 {
 		return ""
 	}
-	text := figure(t.Median.Seconds()*1000, 3)
+	text := median(t)
 	if t.Runs > 1 {
 		text += fmt.Sprintf(" ±%.0f%%", t.Spread*50)
 	}
@@ -155,7 +159,7 @@ func milliseconds(t Timing) string {
 
 // times writes a ratio, rounded down so that a miss never reads as its target.
 func times(ratio float64) string {
-	if ratio <= 0 {
+	if !(ratio > 0) {
 		return ""
 	}
 	unit := math.Pow(10, math.Floor(math.Log10(ratio))-2)
