@@ -4,19 +4,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/apache/arrow-go/v18/arrow"
-
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/groups"
-	"github.com/sortless/sortless/internal/hashtable"
 )
 
 // heldGroupBytes is the most that finished groups may hold while they wait to fill a batch.
 const heldGroupBytes = 1 << 20
 
 // runAggregator is one worker of a stream aggregate. It takes in runs until they make about a batch of
-// groups, gives those, and starts again. Keys that the runs do not fix are hashed, with the run's number.
+// groups, gives those, and starts again. Keys that the runs do not fix divide each into subgroups.
 type runAggregator struct {
 	*aggregation
 	runs    *runCursor
@@ -28,10 +25,8 @@ type runAggregator struct {
 	firstRows    *column.Batch
 	runKeys      *column.Batch // a row for each run that is held
 
-	others    []int // the positions of the other keys
-	evaluator *expr.Evaluator
-	table     *hashtable.Table
-	keys      []*column.Vector // the run's number, then the other keys
+	others    []int      // the positions of the other keys
+	subgroups *subgroups // nil if there are none
 
 	// rest is what remains of the input's batch, and starts are its rows that start a run.
 	rest, part *column.Batch
@@ -69,9 +64,7 @@ func (a *aggregation) newRunAggregator(runs *runCursor) (_ cursor, err error) {
 		}
 	}
 	if len(others) > 0 {
-		c.keys = []*column.Vector{column.New(arrow.PrimitiveTypes.Int32)}
-		c.table = hashtable.New(append([]arrow.DataType{arrow.PrimitiveTypes.Int32}, keyTypes(others)...)...)
-		c.evaluator, err = expr.NewEvaluator(others, a.columns)
+		c.subgroups, err = newSubgroups(others, a.columns)
 	}
 	return c, err
 }
@@ -130,8 +123,8 @@ func (c *runAggregator) advance() error {
 		c.finished, c.giving, c.starts = c.held, true, append(c.starts[:0], 0)
 	}
 	size := c.results.Size() + c.runKeys.Size()
-	if c.table != nil {
-		size += c.table.Size()
+	if c.subgroups != nil {
+		size += c.subgroups.size()
 	}
 	return c.memory.resize(size)
 }
@@ -140,7 +133,7 @@ func (c *runAggregator) advance() error {
 func (c *runAggregator) takeUntil(end int, starts []int32) (failure error) {
 	for {
 		c.part.View(c.rest, 0, end)
-		err := c.take(c.part, starts, failure != nil)
+		err := c.take(c.part, starts)
 		if err == nil {
 			if failure != nil {
 				c.finished = c.held
@@ -160,7 +153,7 @@ func (c *runAggregator) takeUntil(end int, starts []int32) (failure error) {
 }
 
 // take adds rows to their groups. If it fails, it can be called again on fewer of the same rows.
-func (c *runAggregator) take(rows *column.Batch, starts []int32, again bool) error {
+func (c *runAggregator) take(rows *column.Batch, starts []int32) error {
 	if rows.Len == 0 {
 		return nil
 	}
@@ -175,10 +168,10 @@ func (c *runAggregator) take(rows *column.Batch, starts []int32, again bool) err
 		first, ends = first+1, starts[1:]
 	}
 	c.ids = append(append(c.ids[:0], ends...), int32(rows.Len))
-	if c.arguments.pick(&c.picked, rows); c.table == nil {
+	if c.arguments.pick(&c.picked, rows); c.subgroups == nil {
 		err = c.takeRuns(first, c.ids)
 	} else {
-		err = c.takeHashed(rows, first, starts, again)
+		err = c.takeSubgroups(rows, first, c.ids)
 	}
 	if err == nil {
 		known := c.runKeys.Len
@@ -201,32 +194,18 @@ func (c *runAggregator) takeRuns(first int32, ends []int32) (err error) {
 	return err
 }
 
-func (c *runAggregator) takeHashed(rows *column.Batch, run int32, starts []int32, again bool) error {
-	others, err := c.evaluator.Evaluate(rows)
+func (c *runAggregator) takeSubgroups(rows *column.Batch, first int32, ends []int32) error {
+	s := c.subgroups
+	ids, err := s.number(rows, first, ends)
+	if err == nil {
+		c.results.Grow(len(s.keyOf))
+		err = c.results.Add(&c.picked, ids)
+	}
 	if err != nil {
+		s.truncate(c.held)
 		return err
 	}
-	numbers, row := column.Resize[int32](c.keys[0], rows.Len), int32(0)
-	for i, end := range c.ids {
-		for ; row < end; row++ {
-			numbers[row] = run + int32(i)
-		}
-	}
-	c.keys, c.ids = append(c.keys[:1], others...), sized(c.ids, rows.Len)
-	c.table.Insert(c.keys, c.ids)
-	c.results.Grow(c.table.Len())
-	if err := c.results.Add(&c.picked, c.ids); err != nil {
-		return err
-	}
-	if len(starts) > 0 {
-		c.finished = int(c.ids[starts[len(starts)-1]])
-	}
-	if again {
-		// The table also has the groups of the rows that were given up.
-		c.held = max(c.held, int(slices.Max(c.ids))+1)
-	} else {
-		c.held = c.table.Len()
-	}
+	c.held, c.finished = len(s.keyOf), s.firstOf(s.runOf[len(s.runOf)-1])
 	return nil
 }
 
@@ -237,22 +216,22 @@ func (c *runAggregator) give() *column.Batch {
 		c.failure, c.finished = err, c.given
 	}
 	for i, position := range c.Runs {
-		if v := c.out.Columns[position]; c.table == nil {
+		if v := c.out.Columns[position]; c.subgroups == nil {
 			v.View(c.runKeys.Columns[i], from, c.given)
 		} else {
-			v.Take(c.runKeys.Columns[i], column.Values[int32](c.table.Keys()[0])[from:c.given])
+			v.Take(c.runKeys.Columns[i], c.subgroups.runOf[from:c.given])
 		}
 	}
 	for i, position := range c.others {
-		c.out.Columns[position].View(c.table.Keys()[i+1], from, c.given)
+		c.out.Columns[position].Take(c.subgroups.table.Keys()[i], c.subgroups.keyOf[from:c.given])
 	}
 	return c.out
 }
 
 func (c *runAggregator) reset() {
 	c.results.Reset()
-	if c.runKeys.Reset(); c.table != nil {
-		c.table.Reset()
+	if c.runKeys.Reset(); c.subgroups != nil {
+		c.subgroups.reset()
 	}
 	c.held, c.finished, c.given, c.giving = 0, 0, 0, false
 	c.enough = min(4*c.enough, c.op.BatchSize)

@@ -114,14 +114,19 @@ func (e *extremes) Size() int  { return sizeOf(e.of) }
 
 func (e *extremes) Add(groups []int32, arguments []*column.Vector) {
 	of := e.of
-	if arguments[0].Kind() == column.Float64 {
-		for i, f := range column.Values[float64](arguments[0])[:len(groups)] {
-			b, rank := &of[groups[i]], floatRank(f)
-			*b = b.with(bounds{rank, rank})
+	if arguments[0].Kind() == column.Float64 && len(groups) > 0 {
+		values := column.Values[float64](arguments[0])[:len(groups)]
+		if least, _, ordered := reduce.Bounds(values); ordered && least > 0 {
+			// Positive floats are their own ranks.
+			widen(of, groups, column.Values[int64](arguments[0]))
+			return
 		}
-		return
 	}
-	for i, rank := range e.ranks(arguments[0], 0, len(groups)) {
+	widen(of, groups, e.ranks(arguments[0], 0, len(groups)))
+}
+
+func widen(of []bounds, groups []int32, ranks []int64) {
+	for i, rank := range ranks[:len(groups)] {
 		b := &of[groups[i]]
 		*b = b.with(bounds{rank, rank})
 	}
