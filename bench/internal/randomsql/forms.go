@@ -40,7 +40,7 @@ var constants = map[kind][]string{
 	"timestamp": each("TIMESTAMP '?'", moments...),
 	"zoned":     each("TIMESTAMPTZ '?+00'", moments...),
 	"time":      spaced("TIME '?'", "00:00:00 00:01:00 12:00:00 23:59:59"),
-	"interval":  each("INTERVAL '?'", "-1 month", "-3 days", "-5 hours", "1 second", "90 minutes", "1 day", "1 month", "1 month 1 day", "1 year"),
+	"interval":  each("INTERVAL '?'", "-3 days", "-5 hours", "1 second", "90 minutes", "1 day", "1 month", "1 month 1 day", "1 year"),
 	"list":      {"ARRAY[0, 5, 1]", "ARRAY[1]", "ARRAY[1, 2]"},
 
 	"nonzero":    strings.Fields("(-3) (-2) 1 2 3 4 7 10"),
@@ -252,6 +252,7 @@ timestamp CAST($zoned AS timestamp)
 timestamp ($zoned AT TIME ZONE $zone)
 
 zoned ($zoned + $interval)
+zoned ($zoned - $interval)
 zoned date_trunc($unit, $zoned)
 zoned CAST($timestamp AS timestamptz)
 zoned ($timestamp AT TIME ZONE $zone)
