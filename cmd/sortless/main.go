@@ -21,6 +21,7 @@ import (
 type commands struct {
 	Query     queryCommand     `cmd:"" help:"Run a query and write its rows."`
 	Explain   explainCommand   `cmd:"" help:"Show the plan of a query, and why."`
+	Inspect   inspectCommand   `cmd:"" help:"Show a file's columns, the orderings and keys that its rows have, and whether its metadata is true."`
 	Functions functionsCommand `cmd:"" help:"List the functions, and the order that each keeps."`
 }
 

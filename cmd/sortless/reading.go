@@ -37,8 +37,7 @@ func (d *delimiter) UnmarshalText(text []byte) error {
 	return nil
 }
 
-// openTable opens a file, a folder or a glob, and tells the user of the choices made in reading it.
-func (f *readingFlags) openTable(c *console, path string, options ...source.Option) (*file.Table, error) {
+func (f *readingFlags) textOption() source.Option {
 	text := file.TextOptions{
 		Delimiter: f.Delimiter.character, SkipLines: int(f.SkipLines), Header: f.Header, NoHeader: f.NoHeader,
 		KeepBlankRows: f.KeepBlankRows, DecimalMark: map[string]byte{"point": '.', "comma": ','}[f.DecimalMark],
@@ -47,15 +46,24 @@ func (f *readingFlags) openTable(c *console, path string, options ...source.Opti
 	if f.DateOrder != "auto" {
 		text.DateOrder = f.DateOrder
 	}
+	return file.Text(text)
+}
+
+// openTable opens a file, a folder or a glob, and tells the user of the choices made in reading it.
+func (f *readingFlags) openTable(c *console, path string, options ...source.Option) (*file.Table, error) {
 	c.progress.report("examining %s", path)
-	table, err := interruptible(c.ctx, func() (*file.Table, error) { return file.Open(path, append(options, file.Text(text))...) })
+	table, err := interruptible(c.ctx, func() (*file.Table, error) { return file.Open(path, append(options, f.textOption())...) })
 	if err != nil {
 		return nil, err
 	}
-	for _, note := range table.Notes() {
+	c.printNotes(table.Notes())
+	return table, nil
+}
+
+func (c *console) printNotes(notes []string) {
+	for _, note := range notes {
 		c.progress.print(fmt.Sprintf("sortless: note: %s\n", printable(note, "")))
 	}
-	return table, nil
 }
 
 // interruptible stops waiting for work that takes no context when ctx ends. The process ends soon after.

@@ -23,27 +23,28 @@ type arrowFile struct {
 	batches []func() (arrow.RecordBatch, error)
 }
 
-func openArrow(versions []version, s *settings) (*segment.Table, error) {
+func (c *contents) loadArrow(versions []version, cache int64) error {
 	files, schemas := make([]*arrowFile, len(versions)), make([]*arrow.Schema, len(versions))
 	for i, v := range versions {
 		files[i] = &arrowFile{version: v}
 		if err := files[i].index(); err != nil {
-			return nil, err
+			return err
 		}
 		schemas[i] = files[i].schema
 	}
 	schema, positions, err := reconcile(versions, schemas)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	segments, room := make([][]*segment.Segment, len(files)), new(atomic.Int64)
-	room.Store(s.cache)
+	c.schema, c.files = schema, make([][]*segment.Segment, len(files))
+	room := new(atomic.Int64)
+	room.Store(cache)
 	for i, f := range files {
-		if segments[i], err = f.examine(positions[i], room); err != nil {
-			return nil, err
+		if c.files[i], err = f.examine(positions[i], room); err != nil {
+			return err
 		}
 	}
-	return segment.Verified(schema, segments, &s.Options)
+	return nil
 }
 
 // options bound what a damaged length can make the reader allocate.

@@ -43,6 +43,19 @@ func Cache(bytes int64) source.Option { return setting(func(s *settings) { s.cac
 // glob. They have one format, which their names tell, and the same columns, in any sequence.
 // Rows that contradict an option or a file's metadata give a [*source.ClaimError], now or in a query.
 func Open(path string, options ...source.Option) (*Table, error) {
+	s := settingsOf(options)
+	c, err := load(path, s)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := c.table(&s.Options)
+	if err != nil {
+		return nil, err
+	}
+	return &Table{rows, c.paths, c.notes}, nil
+}
+
+func settingsOf(options []source.Option) *settings {
 	s := &settings{cache: DefaultCache}
 	for _, option := range options {
 		option(&s.Options)
@@ -50,28 +63,44 @@ func Open(path string, options ...source.Option) (*Table, error) {
 	for _, set := range s.Reading {
 		set.(func(*settings))(s)
 	}
-	paths, format, err := list(path)
-	if err != nil {
+	return s
+}
+
+// contents are the files of a table, before any claim about them is checked.
+type contents struct {
+	format       Format
+	paths, notes []string
+	schema       *arrow.Schema
+	files        [][]*segment.Segment
+	// continuous says that the order in the metadata holds over each whole file.
+	continuous bool
+}
+
+func load(path string, s *settings) (c *contents, err error) {
+	c = new(contents)
+	if c.paths, c.format, err = list(path); err != nil {
 		return nil, err
 	}
-	t, files := &Table{paths: paths}, make([]version, len(paths))
-	for i, p := range paths {
-		if files[i], err = stat(p); err != nil {
+	versions := make([]version, len(c.paths))
+	for i, p := range c.paths {
+		if versions[i], err = stat(p); err != nil {
 			return nil, err
 		}
 	}
-	switch format {
+	switch c.format {
 	case Parquet:
-		t.rows, err = openParquet(files, s)
+		return c, c.loadParquet(versions)
 	case Arrow:
-		t.rows, err = openArrow(files, s)
-	default:
-		t.rows, t.notes, err = openText(files, s)
+		return c, c.loadArrow(versions, s.cache)
 	}
-	if err != nil {
-		return nil, err
+	return c, c.loadText(versions, s)
+}
+
+func (c *contents) table(options *segment.Options) (*segment.Table, error) {
+	if c.format == Parquet {
+		return segment.Trusted(c.schema, c.files, c.continuous, options)
 	}
-	return t, nil
+	return segment.Verified(c.schema, c.files, options)
 }
 
 // Schema implements [plan.Table].

@@ -39,7 +39,7 @@ type parquetFile struct {
 	schema   *arrow.Schema
 }
 
-func openParquet(versions []version, s *settings) (*segment.Table, error) {
+func (c *contents) loadParquet(versions []version) error {
 	files, schemas := make([]*parquetFile, len(versions)), make([]*arrow.Schema, len(versions))
 	err := segment.Parallel(len(files), func(i int) error {
 		files[i] = &parquetFile{version: versions[i]}
@@ -48,20 +48,20 @@ func openParquet(versions []version, s *settings) (*segment.Table, error) {
 		return err
 	})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	schema, positions, err := reconcile(versions, schemas)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	segments, continuous := make([][]*segment.Segment, len(files)), true
+	c.schema, c.files, c.continuous = schema, make([][]*segment.Segment, len(files)), true
 	for i, f := range files {
-		if segments[i], err = f.segments(positions[i]); err != nil {
-			return nil, err
+		if c.files[i], err = f.segments(positions[i]); err != nil {
+			return err
 		}
-		continuous = continuous && f.entry(orderEntry) == "true"
+		c.continuous = c.continuous && f.entry(orderEntry) == "true"
 	}
-	return segment.Trusted(schema, segments, continuous, &s.Options)
+	return nil
 }
 
 func (f *parquetFile) entry(key string) string {

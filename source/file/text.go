@@ -13,7 +13,6 @@ import (
 	"golang.org/x/text/transform"
 
 	"github.com/sortless/sortless/source"
-	"github.com/sortless/sortless/source/internal/segment"
 	"github.com/sortless/sortless/source/internal/text"
 )
 
@@ -48,12 +47,12 @@ func Text(options TextOptions) source.Option { return setting(func(s *settings) 
 // file's Path, the Line from 1, and the Problem.
 type TextError = text.Error
 
-func openText(versions []version, s *settings) (*segment.Table, []string, error) {
+func (c *contents) loadText(versions []version, s *settings) error {
 	files := make([]text.File, len(versions))
 	for i, v := range versions {
 		content, err := decoded(v, s.text.Encoding)
 		if err != nil {
-			return nil, nil, fmt.Errorf("cannot read %s: %w", v.path, err)
+			return fmt.Errorf("cannot read %s: %w", v.path, err)
 		}
 		files[i] = text.File{Path: v.path, Content: content, Size: content.Size()}
 		switch ending, _ := extension(v.path); ending {
@@ -65,10 +64,10 @@ func openText(versions []version, s *settings) (*segment.Table, []string, error)
 	}
 	loaded, err := text.Load(files, (*text.Options)(&s.text), s.cache)
 	if err != nil {
-		return nil, nil, err
+		return err
 	}
-	table, err := segment.Verified(loaded.Schema, loaded.Files, &s.Options)
-	return table, loaded.Notes, err
+	c.schema, c.files, c.notes = loaded.Schema, loaded.Files, loaded.Notes
+	return nil
 }
 
 // decoded gives a file's text as UTF-8 that can be read at any offset: the file itself if it is

@@ -15,7 +15,11 @@ import (
 // verifyKey checks a key by hashing. It keeps a hash of each row, and reads the rows again only
 // if two hashes are equal.
 func (t *Table) verifyKey(key []expr.Expr) error {
-	segments, seed := slices.Concat(t.partitions...), maphash.MakeSeed()
+	return t.verifyKeyIn(key, slices.Concat(t.partitions...))
+}
+
+func (t *Table) verifyKeyIn(key []expr.Expr, segments []*Segment) error {
+	seed := maphash.MakeSeed()
 	hashes := make([][]uint64, len(segments))
 	err := Parallel(len(segments), func(i int) error {
 		return t.eachKey(key, segments[i], func(encoded string, _ func() Row) error {
@@ -26,7 +30,7 @@ func (t *Table) verifyKey(key []expr.Expr) error {
 	if err != nil {
 		return err
 	}
-	suspects := repeated(hashes, int(t.rows))
+	suspects := repeated(hashes)
 	if len(suspects) == 0 {
 		return nil
 	}
@@ -78,10 +82,14 @@ func (t *Table) eachKey(key []expr.Expr, s *Segment, visit func(encoded string, 
 	})
 }
 
-// repeated gives the first few of n hashes, none zero, that occur twice. So many chance collisions
+// repeated gives the first few hashes, none zero, that occur twice. So many chance collisions
 // are out of reach, so if there are more, a true duplicate is among those given.
-func repeated(hashes [][]uint64, n int) map[uint64]bool {
+func repeated(hashes [][]uint64) map[uint64]bool {
 	const enough = 64
+	n := 0
+	for _, part := range hashes {
+		n += len(part)
+	}
 	found, slots := map[uint64]bool{}, make([]uint64, n+n/2+1)
 	for _, part := range hashes {
 		for _, h := range part {

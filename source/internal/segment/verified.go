@@ -19,20 +19,33 @@ func Verified(schema *arrow.Schema, files [][]*Segment, options *Options) (*Tabl
 	if t.sorted = [][]Summary{}; len(files) == 0 {
 		return t, nil
 	}
-	all := t.partitions[0]
-	err = Parallel(len(all), func(i int) error {
-		if all[i].Summaries != nil {
-			return nil
-		}
-		return all[i].Summarize(len(t.columns))
-	})
-	if err == nil {
+	if err = t.summarize(); err == nil {
 		err = t.verifyAndArrange(files)
 	}
 	if err != nil {
 		return nil, named(err, options.Name)
 	}
 	return t, nil
+}
+
+// summarize examines the segments that have no summaries yet.
+func (t *Table) summarize() error {
+	all := t.partitions[0]
+	return Parallel(len(all), func(i int) error {
+		if all[i].Summaries != nil {
+			return nil
+		}
+		return all[i].Summarize(len(t.columns))
+	})
+}
+
+// sortedInEach gives a summary that has only the orders that a field has in every file.
+func sortedInEach(files [][]*Segment, field int) Summary {
+	common := Summary{sorted: everyOrder}
+	for _, file := range files {
+		common.sorted &= summaryOf(file, field).sorted
+	}
+	return common
 }
 
 func nonEmpty(files [][]*Segment) [][]*Segment {
@@ -117,10 +130,7 @@ func (t *Table) arrangeBySortedColumn(files [][]*Segment) {
 	const enough = 16
 	var varying, constant []SortField
 	for field := range t.columns {
-		common := Summary{sorted: everyOrder}
-		for _, file := range files {
-			common.sorted &= summaryOf(file, field).sorted
-		}
+		common := sortedInEach(files, field)
 		if order, ok := common.order(); ok && common.sorted != everyOrder {
 			varying = append(varying, SortField{field, order})
 		} else if ok && summaryOf(t.partitions[0], field).sorted != everyOrder {
