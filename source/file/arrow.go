@@ -56,14 +56,14 @@ func (f *arrowFile) options() []ipc.Option {
 // index finds the schema and the batches.
 func (f *arrowFile) index() (err error) {
 	defer reading(&err, f.path, Arrow)
-	magic, err := f.bytesAt(0, int64(len(ipc.Magic)))
+	magic, err := bytesAt(f.whole(), 0, int64(len(ipc.Magic)))
 	if err != nil {
 		return err
 	}
 	if !bytes.Equal(magic, ipc.Magic) {
 		return f.indexStream()
 	}
-	if err := f.vetFooter(); err != nil {
+	if err := vetFooter(f.whole()); err != nil {
 		return err
 	}
 	reader, err := ipc.NewFileReader(f.whole(), f.options()...)
@@ -82,7 +82,7 @@ func (f *arrowFile) index() (err error) {
 func (f *arrowFile) indexStream() error {
 	var messages []message
 	for from := int64(0); from < f.info.Size(); {
-		m, err := f.vetMessage(from)
+		m, err := vetMessage(f.whole(), from)
 		if err != nil {
 			return err
 		}

@@ -75,27 +75,27 @@ type message struct {
 	from, to int64
 }
 
-func (v version) bytesAt(from, size int64) ([]byte, error) {
-	if from < 0 || size < 0 || from+size > v.info.Size() {
+func bytesAt(content *io.SectionReader, from, size int64) ([]byte, error) {
+	if from < 0 || size < 0 || from+size > content.Size() {
 		return nil, errCutOff
 	}
 	buffer := make([]byte, size)
-	_, err := io.ReadFull(io.NewSectionReader(v, from, size), buffer)
+	_, err := io.ReadFull(io.NewSectionReader(content, from, size), buffer)
 	return buffer, err
 }
 
-func (v version) vetMessage(from int64) (m message, err error) {
+func vetMessage(content *io.SectionReader, from int64) (m message, err error) {
 	const continuation = 0xffffffff
 	m.from, m.to = from, from
 	size := uint32(continuation)
 	for size == continuation && m.to < from+8 {
-		prefix, err := v.bytesAt(m.to, 4)
+		prefix, err := bytesAt(content, m.to, 4)
 		if err != nil {
 			return m, err
 		}
 		size, m.to = binary.LittleEndian.Uint32(prefix), m.to+4
 	}
-	buffer, err := v.bytesAt(m.to, int64(size))
+	buffer, err := bytesAt(content, m.to, int64(size))
 	if err != nil || size == 0 {
 		return m, err
 	}
@@ -104,7 +104,7 @@ func (v version) vetMessage(from int64) (m message, err error) {
 	body, header := root.GetInt64Slot(slot(messageBodyLength), 0), root.table(messageHeader)
 	m.typ, m.to = ipc.MessageType(root.GetByteSlot(slot(messageType), 0)), m.to+int64(size)+body
 	switch {
-	case body < 0 || body > v.info.Size() || m.to > v.info.Size():
+	case body < 0 || body > content.Size() || m.to > content.Size():
 		return m, errCutOff
 	case m.typ == ipc.MessageSchema:
 		header.vetFields(schemaFields, schemaMetadata, 0)
@@ -123,14 +123,14 @@ func (v version) vetMessage(from int64) (m message, err error) {
 }
 
 // vetFooter checks a file in the file format, and each message that its footer lists.
-func (v version) vetFooter() error {
-	end := v.info.Size() - 4 - int64(len(ipc.Magic))
-	tail, err := v.bytesAt(end, v.info.Size()-end)
+func vetFooter(content *io.SectionReader) error {
+	end := content.Size() - 4 - int64(len(ipc.Magic))
+	tail, err := bytesAt(content, end, content.Size()-end)
 	if err != nil || string(tail[4:]) != string(ipc.Magic) {
 		return errCutOff
 	}
 	size := int64(binary.LittleEndian.Uint32(tail))
-	buffer, err := v.bytesAt(end-size, size)
+	buffer, err := bytesAt(content, end-size, size)
 	if err != nil {
 		return err
 	}
@@ -138,7 +138,7 @@ func (v version) vetFooter() error {
 	footer := rootOf(buffer)
 	footer.table(footerSchema).vetFields(schemaFields, schemaMetadata, 0)
 	for _, block := range append(footer.vector(footerDictionaries, blockSize), footer.vector(footerBatches, blockSize)...) {
-		if _, err := v.vetMessage(footer.GetInt64(block)); err != nil {
+		if _, err := vetMessage(content, footer.GetInt64(block)); err != nil {
 			return err
 		}
 	}

@@ -117,7 +117,7 @@ func (t *Table) Paths() []string { return t.paths }
 func (t *Table) Notes() []string { return t.notes }
 
 // reconcile gives the schema of a table of several files, and the position of each of its fields
-// in each file. A column may have different layouts of one type.
+// in each file. A column may have different layouts of one type, or the null type.
 func reconcile(files []version, schemas []*arrow.Schema) (*arrow.Schema, [][]int, error) {
 	fields, positions := schemas[0].Fields(), make([][]int, len(files))
 	first := fieldNames(schemas[0])
@@ -128,7 +128,10 @@ func reconcile(files []version, schemas []*arrow.Schema) (*arrow.Schema, [][]int
 		}
 		for k, position := range positions[i] {
 			field, other := &fields[k], schema.Field(position)
-			if field.Nullable = field.Nullable || other.Nullable; column.SameType(field.Type, other.Type) {
+			if field.Nullable = field.Nullable || other.Nullable; field.Type.ID() == arrow.NULL && expr.Sortable(other.Type) {
+				field.Type = other.Type
+			}
+			if column.SameType(field.Type, other.Type) || other.Type.ID() == arrow.NULL && expr.Sortable(field.Type) {
 				continue
 			}
 			if field.Type = column.Canonical(field.Type); !column.SameType(field.Type, column.Canonical(other.Type)) {

@@ -1,10 +1,13 @@
 package file
 
 import (
+	"bytes"
 	"context"
+	"encoding/base64"
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"io"
 	"slices"
 	"strconv"
 	"strings"
@@ -76,6 +79,9 @@ func (f *parquetFile) readSchema() (err error) {
 	if err := f.readFooter(); err != nil {
 		return err
 	}
+	if err := f.vetArrowSchema(); err != nil {
+		return fmt.Errorf("the Arrow schema in its footer is damaged: %w", err)
+	}
 	if f.manifest, err = pqarrow.NewSchemaManifest(f.meta.Schema, f.meta.KeyValueMetadata(), &pqarrow.ArrowReadProperties{}); err != nil {
 		return err
 	}
@@ -90,6 +96,18 @@ func (f *parquetFile) readSchema() (err error) {
 	return nil
 }
 
+func (f *parquetFile) vetArrowSchema() error {
+	encoded := f.meta.KeyValueMetadata().FindValue("ARROW:schema")
+	if encoded == nil {
+		return nil
+	}
+	stored, err := base64.RawStdEncoding.DecodeString(strings.TrimRight(*encoded, "="))
+	if err == nil {
+		_, err = vetMessage(io.NewSectionReader(bytes.NewReader(stored), 0, int64(len(stored))), 0)
+	}
+	return err
+}
+
 // leaf gives the Parquet column of a field that is not nested, or nil.
 func (f *parquetFile) leaf(position int) *schema.Column {
 	if field := &f.manifest.Fields[position]; field.IsLeaf() && len(field.Children) == 0 {
@@ -102,8 +120,10 @@ func (f *parquetFile) leaf(position int) *schema.Column {
 // writers of 96-bit timestamps use.
 func leafType(leaf *schema.Column, converted arrow.DataType) arrow.DataType {
 	switch leaf.LogicalType().(type) {
-	case schema.EnumLogicalType, schema.JSONLogicalType:
+	case schema.EnumLogicalType, schema.JSONLogicalType, schema.UUIDLogicalType:
 		return arrow.BinaryTypes.String
+	case schema.IntervalLogicalType:
+		return arrow.FixedWidthTypes.MonthDayNanoInterval
 	}
 	if leaf.PhysicalType() == parquet.Types.Int96 {
 		return &arrow.TimestampType{Unit: arrow.Microsecond}

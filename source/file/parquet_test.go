@@ -197,6 +197,13 @@ func TestFilesAreReconciledByName(t *testing.T) {
 	if got, _ := show(t, table); got != "a bigint, s text: 1|x; 2|y; 3|z" {
 		t.Errorf("got %s", got)
 	}
+	nothing := written(t, file.Arrow, file.WriteOptions{}, fromJSON(t, `[{"a":0}]`, pairs.Field(0), field("s", arrow.Null)))
+	check(t, os.WriteFile(filepath.Join(folder, "0.arrow"), nothing, 0o600))
+	table, err = file.Open(folder, source.OrderedBy("s nulls first, a"))
+	check(t, err)
+	if got, _ := show(t, table); got != "a bigint, s text: 0|NULL; 1|x; 2|y; 3|z" {
+		t.Errorf("got %s", got)
+	}
 	_, err = second(field("s", text), field("a", arrow.PrimitiveTypes.Float64))
 	wantError(t, err, `column "a" is bigint in`, "2.arrow")
 	_, err = second(pairs.Field(0))

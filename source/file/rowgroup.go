@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -36,10 +37,13 @@ type chunkReader interface {
 
 type rowGroupStream struct {
 	rowGroup
-	file       *os.File
-	fields     []int
-	chunks     []chunkReader
-	left, size int
+	file    *os.File
+	reader  *pqfile.Reader
+	general *pqarrow.FileReader
+	// fields are positions in the file, each with a chunk.
+	fields        []int
+	chunks        []chunkReader
+	row, to, size int
 }
 
 func (g rowGroup) stream(fields []int, from, to, size int, mem memory.Allocator) (segment.Stream, error) {
@@ -47,29 +51,25 @@ func (g rowGroup) stream(fields []int, from, to, size int, mem memory.Allocator)
 	if err != nil {
 		return nil, err
 	}
-	s := &rowGroupStream{rowGroup: g, file: f, fields: segment.Pick(g.positions, fields), left: to - from, size: size}
-	if err := s.start(from, boundedAllocator{mem, g.info.Size()}); err != nil {
+	s := &rowGroupStream{rowGroup: g, file: f, fields: segment.Pick(g.positions, fields), row: from, to: to, size: size}
+	if err := s.start(boundedAllocator{mem, g.info.Size()}); err != nil {
 		s.Close()
 		return nil, err
 	}
 	return s, nil
 }
 
-func (s *rowGroupStream) start(from int, mem memory.Allocator) (err error) {
+func (s *rowGroupStream) start(mem memory.Allocator) (err error) {
 	defer reading(&err, s.path, Parquet)
 	properties := parquet.NewReaderProperties(mem)
 	properties.BufferedStreamEnabled = true
-	reader, err := pqfile.NewParquetReader(s.file, pqfile.WithMetadata(s.meta), pqfile.WithReadProps(properties))
-	if err != nil {
+	properties.MaxCompressedPageSize, properties.MaxUncompressedPageSize = s.info.Size(), 1<<30
+	if s.reader, err = pqfile.NewParquetReader(s.file, pqfile.WithMetadata(s.meta), pqfile.WithReadProps(properties)); err != nil {
 		return err
 	}
-	for i, position := range s.fields {
-		chunk, err := s.openChunk(reader, position, mem)
-		if err == nil {
-			s.chunks = append(s.chunks, chunk)
-			err = chunk.Skip(from)
-		}
-		if err != nil {
+	s.chunks = make([]chunkReader, len(s.fields))
+	for i := range s.fields {
+		if err := s.openChunk(i, mem); err != nil {
 			return s.failure(i, err)
 		}
 	}
@@ -80,52 +80,65 @@ func (s *rowGroupStream) failure(i int, err error) error {
 	return fmt.Errorf("column %q in row group %d: %w", s.schema.Field(s.fields[i]).Name, s.group+1, err)
 }
 
-func (s *rowGroupStream) openChunk(reader *pqfile.Reader, position int, mem memory.Allocator) (chunkReader, error) {
-	field, t := &s.manifest.Fields[position], s.schema.Field(position).Type
-	leaves := map[int]bool{}
-	addLeaves(leaves, field)
-	group := reader.RowGroup(s.group)
-	for i := range leaves {
-		meta, err := group.MetaData().ColumnChunk(i)
+func (s *rowGroupStream) openChunk(i int, mem memory.Allocator) error {
+	field, group := &s.manifest.Fields[s.fields[i]], s.reader.RowGroup(s.group)
+	for leaf := range leavesOf(field) {
+		meta, err := group.MetaData().ColumnChunk(leaf)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		if _, err := compress.GetCodec(meta.Compression()); err != nil {
-			return nil, fmt.Errorf("the compression %s is not supported", meta.Compression())
+			return fmt.Errorf("the compression %s is not supported", meta.Compression())
 		}
 		if meta.FilePath() != "" {
-			return nil, errors.New("its data is in another file")
+			return errors.New("its data is in another file")
 		}
 	}
-	if leaf := s.leaf(position); leaf != nil {
-		meta, err := group.MetaData().ColumnChunk(field.ColIndex)
-		if err != nil {
-			return nil, err
-		}
-		if pages.Decodes(leaf, t, meta.Encodings()) {
-			source, err := group.GetColumnPageReader(field.ColIndex)
-			if err != nil {
-				return nil, err
-			}
-			return pages.NewReader(source, leaf, t, mem), nil
-		}
+	leaf, t := s.leaf(s.fields[i]), s.schema.Field(s.fields[i]).Type
+	if leaf == nil || !pages.Decodes(leaf, t) {
+		return s.generalize(i)
 	}
-	// Arrow's nested readers leave some buffers to the garbage collector.
-	general, err := pqarrow.NewFileReader(reader, pqarrow.ArrowReadProperties{}, boundedAllocator{memory.NewGoAllocator(), s.info.Size()})
+	source, err := group.GetColumnPageReader(field.ColIndex)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	columns, err := general.GetFieldReader(context.Background(), position, leaves, []int{s.group})
-	return generalChunk{columns, t}, err
+	s.chunks[i] = pages.NewReader(source, leaf, t, mem)
+	if err := s.chunks[i].Skip(s.row); err != pages.ErrEncoding {
+		return err
+	}
+	return s.generalize(i)
 }
 
-func addLeaves(leaves map[int]bool, field *pqarrow.SchemaField) {
+// generalize has Arrow's own reader take over a chunk at the current row.
+func (s *rowGroupStream) generalize(i int) (err error) {
+	if s.general == nil {
+		// Its nested readers leave some buffers to the garbage collector.
+		mem := boundedAllocator{memory.NewGoAllocator(), s.info.Size()}
+		if s.general, err = pqarrow.NewFileReader(s.reader, pqarrow.ArrowReadProperties{}, mem); err != nil {
+			return err
+		}
+	}
+	position := s.fields[i]
+	reader, err := s.general.GetFieldReader(context.Background(), position, leavesOf(&s.manifest.Fields[position]), []int{s.group})
+	if err != nil {
+		return err
+	}
+	if s.chunks[i] != nil {
+		s.chunks[i].Close()
+	}
+	s.chunks[i] = generalChunk{reader, s.schema.Field(position).Type}
+	return s.chunks[i].Skip(s.row)
+}
+
+func leavesOf(field *pqarrow.SchemaField) map[int]bool {
 	if len(field.Children) == 0 {
-		leaves[field.ColIndex] = true
+		return map[int]bool{field.ColIndex: true}
 	}
+	leaves := map[int]bool{}
 	for i := range field.Children {
-		addLeaves(leaves, &field.Children[i])
+		maps.Copy(leaves, leavesOf(&field.Children[i]))
 	}
+	return leaves
 }
 
 func (s *rowGroupStream) Next() (arrays []arrow.Array, n int, err error) {
@@ -135,17 +148,22 @@ func (s *rowGroupStream) Next() (arrays []arrow.Array, n int, err error) {
 		}
 	}()
 	defer reading(&err, s.path, Parquet)
-	if n = min(s.left, s.size); n == 0 {
+	if n = min(s.to-s.row, s.size); n == 0 {
 		return nil, 0, nil
 	}
-	s.left -= n
-	for i, chunk := range s.chunks {
-		a, err := chunk.Read(n)
+	for i := range s.chunks {
+		a, err := s.chunks[i].Read(n)
+		if err == pages.ErrEncoding {
+			if err = s.generalize(i); err == nil {
+				a, err = s.chunks[i].Read(n)
+			}
+		}
 		if err != nil {
 			return arrays, 0, s.failure(i, err)
 		}
 		arrays = append(arrays, a)
 	}
+	s.row += n
 	return arrays, n, nil
 }
 
@@ -158,7 +176,9 @@ func (s *rowGroupStream) Dictionary(i int) *column.Vector {
 
 func (s *rowGroupStream) Close() {
 	for _, chunk := range s.chunks {
-		chunk.Close()
+		if chunk != nil {
+			chunk.Close()
+		}
 	}
 	s.file.Close()
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/apache/arrow-go/v18/parquet"
 	"github.com/apache/arrow-go/v18/parquet/metadata"
 	"github.com/apache/arrow-go/v18/parquet/schema"
+	"github.com/google/uuid"
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
@@ -28,9 +29,12 @@ func (f *parquetFile) domain(group, position int) (expr.Domain, error) {
 	if chunk == nil || chunk.NumValues != rows {
 		return d, fmt.Errorf("the metadata of column %q in row group %d is damaged", leaf.Name(), group+1)
 	}
-	d.NotNull = leaf.MaxDefinitionLevel() == 0 && t.ID() != arrow.NULL
+	if t.ID() == arrow.NULL {
+		return expr.DomainOfValue(column.Value{}), nil
+	}
+	d.NotNull = leaf.MaxDefinitionLevel() == 0
 	s := chunk.Statistics
-	if s == nil || t.ID() == arrow.NULL {
+	if s == nil {
 		return d, nil
 	}
 	if s.NullCount != nil && !d.NotNull {
@@ -84,6 +88,10 @@ func statistic(b []byte, physical parquet.Type, t arrow.DataType) column.Value {
 	case physical == parquet.Types.Double && len(b) == 8:
 		return column.FloatValue(math.Float64frombits(binary.LittleEndian.Uint64(b)))
 	case physical != parquet.Types.ByteArray && physical != parquet.Types.FixedLenByteArray:
+	case physical == parquet.Types.FixedLenByteArray && t.ID() == arrow.STRING:
+		if id, err := uuid.FromBytes(b); err == nil {
+			return column.StringValue(id.String())
+		}
 	case kind == column.Bytes:
 		return column.StringValue(string(b))
 	case kind == column.Decimal && len(b) >= 1 && len(b) <= 16:

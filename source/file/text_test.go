@@ -91,7 +91,8 @@ func utf16(s string) string {
 
 func TestCSVValues(t *testing.T) {
 	runTextCases(t, "t.csv", map[string]textCase{
-		"header alone": {content: "a,b", want: "a text, b text: "},
+		"header alone": {content: "a,b", want: "a unknown, b unknown: "},
+		"no value":     {content: "a,b\n,\u22121\n", want: "a unknown, b bigint: NULL|-1"},
 		"empty":        {content: "", want: "error: empty"},
 		"codes":        {content: "zip,phone\n10115,12\n00501,+4930123456\n", want: "zip text, phone text: 10115|12; 00501|+4930123456"},
 		"wide integer": {content: "a\n1\n12345678901234567890\n", want: "a numeric(38, 0): 1; 12345678901234567890"},

@@ -3,9 +3,12 @@ package pages
 import (
 	"encoding/binary"
 	"errors"
+	"slices"
 
+	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/parquet"
+	"github.com/google/uuid"
 
 	"github.com/sortless/sortless/column"
 )
@@ -26,6 +29,12 @@ func (r *Reader) appendPlain(out *column.Vector, data []byte, n int) ([]byte, er
 		return nil, errShort
 	}
 	switch kind := out.Kind(); {
+	case kind == column.Bytes:
+		for id := range slices.Chunk(data[:n*width], width) {
+			out.AppendString(uuid.UUID(id).String())
+		}
+	case kind == column.Interval:
+		convert(column.Extend[arrow.MonthDayNanoInterval](out, n), data, width, interval)
 	case physical == parquet.Types.FixedLenByteArray:
 		convert(column.Extend[decimal128.Num](out, n), data, width, BigEndianDecimal)
 	case physical == parquet.Types.Int96:
@@ -62,6 +71,14 @@ func BigEndianDecimal(b []byte) decimal128.Num {
 		high, low = high<<8|int64(low>>56), low<<8|uint64(next)
 	}
 	return decimal128.New(high, low)
+}
+
+// interval decodes months, days and milliseconds.
+func interval(b []byte) arrow.MonthDayNanoInterval {
+	return arrow.MonthDayNanoInterval{
+		Months: int32(binary.LittleEndian.Uint32(b)), Days: int32(binary.LittleEndian.Uint32(b[4:])),
+		Nanoseconds: int64(binary.LittleEndian.Uint32(b[8:])) * 1e6,
+	}
 }
 
 // julianMicroseconds decodes the nanoseconds of a day and its Julian number.

@@ -6,7 +6,6 @@ package pages
 import (
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -21,15 +20,11 @@ import (
 // ErrCutOff means that a column ends before its row group does.
 var ErrCutOff = errors.New("the column has fewer rows than its row group")
 
-// Decodes reports whether a [Reader] can read a top-level column with these encodings as type t.
-func Decodes(leaf *schema.Column, t arrow.DataType, encodings []parquet.Encoding) bool {
-	for _, encoding := range encodings {
-		switch encoding {
-		case parquet.Encodings.Plain, parquet.Encodings.PlainDict, parquet.Encodings.RLEDict, parquet.Encodings.RLE, parquet.Encodings.BitPacked:
-		default:
-			return false
-		}
-	}
+// ErrEncoding means that a page has another encoding. A file's metadata does not always tell so.
+var ErrEncoding = errors.New("a page has an encoding that is not supported for its type")
+
+// Decodes reports whether a [Reader] can read a top-level column as type t.
+func Decodes(leaf *schema.Column, t arrow.DataType) bool {
 	kind := column.KindOf(t)
 	if leaf.MaxRepetitionLevel() > 0 || kind == column.Opaque || kind == column.Bool || !column.SameType(t, column.Canonical(t)) {
 		return false
@@ -38,7 +33,8 @@ func Decodes(leaf *schema.Column, t arrow.DataType, encodings []parquet.Encoding
 	case parquet.Types.ByteArray:
 		return kind == column.Bytes
 	case parquet.Types.FixedLenByteArray:
-		return kind == column.Decimal && leaf.TypeLength() >= 1 && leaf.TypeLength() <= 16
+		return leaf.LogicalType().Equals(schema.UUIDLogicalType{}) || kind == column.Interval ||
+			kind == column.Decimal && leaf.TypeLength() >= 1 && leaf.TypeLength() <= 16
 	}
 	return kind.Width() > 0
 }
@@ -131,7 +127,7 @@ func (r *Reader) ensurePage() (err error) {
 			levels, values := []byte(nil), page.Data()
 			if r.leaf.MaxDefinitionLevel() > 0 {
 				if page.DefinitionLevelEncoding() != parquet.Encodings.RLE {
-					return fmt.Errorf("nulls in the encoding %s are not supported", page.DefinitionLevelEncoding())
+					return ErrEncoding
 				}
 				size := 4 + int(binary.LittleEndian.Uint32(values))
 				levels, values = values[4:size], values[size:]
@@ -151,7 +147,7 @@ func (r *Reader) startPage(page file.Page, levels, values []byte) error {
 	case encoding == parquet.Encodings.Plain:
 		r.indexed, r.hasPlain = false, true
 	case encoding != parquet.Encodings.RLEDict && encoding != parquet.Encodings.PlainDict:
-		return fmt.Errorf("a page has the encoding %s, which the column's metadata does not list", encoding)
+		return ErrEncoding
 	case !r.hasDictionary || len(values) > 0 && values[0] > 32:
 		return errors.New("a page's dictionary is missing or damaged")
 	default:

@@ -19,11 +19,12 @@ var numeric = sync.OnceValue(func() *regexp.Regexp {
 })
 
 // integerReading is the position of plain integers among the readings.
-const integerReading = 1
+const integerReading = 2
 
 func numberReadings(mark, delimiter byte) []reading {
 	integers, floats := arrow.PrimitiveTypes.Int64, arrow.PrimitiveTypes.Float64
 	readings := []reading{
+		{typ: arrow.Null, convert: convertNulls},
 		typed(arrow.FixedWidthTypes.Boolean, readBool),
 		{typ: integers, convert: convertIntegers},
 		typed(&arrow.Decimal128Type{Precision: 38}, readWideInt),
@@ -132,14 +133,14 @@ func onlyDoubtful[T any](sign byte, read func(string) (T, bool)) func(string) (T
 }
 
 // ungrouped accepts numbers with the given decimal mark, and thousands separated by the other
-// mark, an apostrophe or a no-break space.
+// mark, an apostrophe or a no-break space. The minus sign may be the typographer's.
 func ungrouped[T any](mark byte, read func(string) (T, bool)) func(string) (T, bool) {
 	other := ","
 	if mark == ',' {
 		other = "."
 	}
 	return func(s string) (value T, ok bool) {
-		whole, fraction, hasFraction := strings.Cut(s, string(mark))
+		whole, fraction, hasFraction := strings.Cut(strings.Replace(s, "\u2212", "-", 1), string(mark))
 		for _, separator := range [...]string{other, "\u00a0", "\u202f", "'"} {
 			first, rest, found := strings.Cut(whole, separator)
 			if !found {

@@ -1,6 +1,8 @@
 package text
 
 import (
+	"slices"
+
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sortless/sortless/column"
@@ -64,6 +66,15 @@ func typed[T column.Fixed](t arrow.DataType, read func(string) (T, bool)) readin
 		}
 		return -1
 	}}
+}
+
+// convertNulls fits a column without a value, which queries may then use as any type.
+func convertNulls(out *column.Vector, _ *grid, c *cells) int {
+	row := slices.IndexFunc(c.spans, func(cell span) bool { return cell != span{} })
+	if out.Reset(); row < 0 {
+		out.AppendNulls(len(c.spans))
+	}
+	return row
 }
 
 func copyText(out *column.Vector, g *grid, c *cells) int {

@@ -119,7 +119,8 @@ func (b *block) findTotal(g *grid) {
 // settle reads blocks again until all agree on each field's reading, and none is in doubt.
 func (l *loader) settle(fields []*field) error {
 	for _, f := range fields {
-		if !f.hasValue {
+		// Such a column has only words like NA, which are then no markers.
+		if !f.hasValue && f.reading > 0 {
 			f.advance(len(l.readings) - 1)
 		}
 	}
