@@ -27,8 +27,12 @@ func (i *inspectCommand) Run(c *console) error {
 	c.printNotes(report.Notes)
 	var out strings.Builder
 	fmt.Fprintf(&out, "%s in %s\n\n", english.Plural(int(report.Rows), "row", ""), english.Plural(len(report.Paths), string(report.Format)+" file", ""))
-	if err := writeColumns(&out, report); err != nil {
+	var table strings.Builder
+	if err := writeColumns(&table, report); err != nil {
 		return err
+	}
+	for line := range strings.Lines(table.String()) {
+		fmt.Fprintln(&out, strings.TrimRight(line, " \n"))
 	}
 	var orderings, keys []string
 	for _, ordering := range report.Orderings {

@@ -135,15 +135,10 @@ func (f *arrowFile) load(i int, positions []int) (_ []arrow.Array, rows int, err
 
 // validate applies one of Arrow's checks, except to the null type, whose sound arrays they refuse.
 func validate(a arrow.Array, check func(arrow.Array) error) error {
-	if holdsNullType(a.DataType()) {
+	if holds(a.DataType(), func(t arrow.DataType) bool { return t.ID() == arrow.NULL }) {
 		return nil
 	}
 	return check(a)
-}
-
-func holdsNullType(t arrow.DataType) bool {
-	nested, ok := t.(arrow.NestedType)
-	return t.ID() == arrow.NULL || ok && slices.ContainsFunc(nested.Fields(), func(f arrow.Field) bool { return holdsNullType(f.Type) })
 }
 
 // examine summarizes each batch, and keeps those that there is room for. A file's only batch must

@@ -3,6 +3,7 @@ package file
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -128,6 +129,9 @@ func reconcile(files []version, schemas []*arrow.Schema) (*arrow.Schema, [][]int
 		}
 		for k, position := range positions[i] {
 			field, other := &fields[k], schema.Field(position)
+			if holds(other.Type, impossibleDecimal) {
+				return nil, nil, fmt.Errorf("%s is damaged: column %q has the type %s", files[i].path, other.Name, other.Type)
+			}
 			if field.Nullable = field.Nullable || other.Nullable; field.Type.ID() == arrow.NULL && expr.Sortable(other.Type) {
 				field.Type = other.Type
 			}
@@ -141,6 +145,26 @@ func reconcile(files []version, schemas []*arrow.Schema) (*arrow.Schema, [][]int
 		}
 	}
 	return arrow.NewSchema(fields, nil), positions, nil
+}
+
+// holds reports whether a type, or one within it, meets a condition.
+func holds(t arrow.DataType, condition func(arrow.DataType) bool) bool {
+	switch t := t.(type) {
+	case *arrow.DictionaryType:
+		return holds(t.ValueType, condition)
+	case arrow.NestedType:
+		return slices.ContainsFunc(t.Fields(), func(f arrow.Field) bool { return holds(f.Type, condition) })
+	}
+	return condition(t)
+}
+
+func impossibleDecimal(t arrow.DataType) bool {
+	d, ok := t.(arrow.DecimalType)
+	if !ok {
+		return false
+	}
+	digits := int32(d.BitWidth()-1) * 3 / 10
+	return d.GetPrecision() < 1 || d.GetPrecision() > digits || d.GetScale() > 76 || d.GetScale() < -76
 }
 
 func fieldNames(schema *arrow.Schema) []string {
