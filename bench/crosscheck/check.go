@@ -4,19 +4,18 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
+	"os"
 
 	"github.com/sortless/sortless"
 	"github.com/sortless/sortless/bench/duck"
 	"github.com/sortless/sortless/bench/internal/randomsql"
 	"github.com/sortless/sortless/bench/internal/result"
-	"github.com/sortless/sortless/source"
 )
 
 const queriesPerDatabase = 50
 
 // settings make DuckDB follow PostgreSQL where it can.
-const settings = `SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'; SET TimeZone = 'UTC'`
+const settings = `SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'`
 
 // tally counts queries by their outcome.
 type tally struct {
@@ -37,12 +36,14 @@ func (t tally) String() string {
 // checker holds one generated database in both engines.
 type checker struct {
 	tally
-	duckdb *duck.DB
+	duckdb    *duck.DB
+	directory string // for Parquet files
 	// options come after those that are drawn for each database.
 	options []sortless.Option
 
 	seed     uint64
 	database *randomsql.Database
+	setup    setup
 	session  *sortless.Session
 }
 
@@ -51,11 +52,17 @@ func newChecker(ctx context.Context, options ...sortless.Option) (*checker, erro
 	if err != nil {
 		return nil, err
 	}
-	if err := db.Exec(ctx, settings); err != nil {
-		return nil, errors.Join(err, db.Close())
+	c := &checker{duckdb: db, options: options}
+	if c.directory, err = os.MkdirTemp("", "sortless-crosscheck-"); err == nil {
+		err = db.Exec(ctx, settings)
 	}
-	return &checker{duckdb: db, options: options}, nil
+	if err != nil {
+		return nil, errors.Join(err, c.close())
+	}
+	return c, nil
 }
+
+func (c *checker) close() error { return errors.Join(c.duckdb.Close(), os.RemoveAll(c.directory)) }
 
 // query gives the query of a number, and loads its database.
 func (c *checker) query(ctx context.Context, number uint64) (randomsql.Query, error) {
@@ -66,44 +73,6 @@ func (c *checker) query(ctx context.Context, number uint64) (randomsql.Query, er
 		}
 	}
 	return c.database.NewQuery(number), nil
-}
-
-func (c *checker) load(ctx context.Context) error {
-	random := rand.New(rand.NewPCG(c.seed, 0))
-	sizes := []int{1, 2, 3, 7, 64, 4096, 4096}
-	options := []sortless.Option{sortless.WithBatchSize(sizes[random.IntN(len(sizes))]), sortless.WithThreads(1 + random.IntN(4))}
-	if random.IntN(10) == 0 {
-		options = append(options, sortless.WithRules())
-	}
-	c.session = sortless.New(append(options, c.options...)...)
-	for _, table := range c.database.Tables {
-		plain, err := table.Batches(table.Schema, table.Rows.Len)
-		if err != nil {
-			return err
-		}
-		if err := c.duckdb.Load(ctx, table.Name, table.Schema, plain...); err != nil {
-			return err
-		}
-		var claims []source.Option
-		for _, order := range table.Orders {
-			claims = append(claims, source.OrderedBy(order))
-		}
-		if table.Key != "" {
-			claims = append(claims, source.Key(table.Key))
-		}
-		batches, err := table.Batches(table.Layouts, sizes[random.IntN(len(sizes))])
-		if err != nil {
-			return err
-		}
-		rows, err := source.FromBatches(table.Layouts, batches, claims...)
-		if err != nil {
-			return err
-		}
-		if err := c.session.Register(table.Name, rows); err != nil {
-			return err
-		}
-	}
-	return nil
 }
 
 // check runs a query on both engines, and reports how ours differs. Failing where DuckDB does not is a difference.

@@ -17,7 +17,7 @@ func check(t *testing.T, count uint64, options ...sortless.Option) tally {
 	if err != nil {
 		t.Fatal(err)
 	}
-	defer c.duckdb.Close()
+	defer c.close()
 	for number := range count {
 		query, err := c.query(t.Context(), number)
 		if err != nil {

@@ -30,7 +30,7 @@ func run(ctx context.Context, f flags) error {
 	if err != nil {
 		return err
 	}
-	defer c.duckdb.Close()
+	defer c.close()
 	for i := range f.Count {
 		query, err := c.query(ctx, f.From+i)
 		if err != nil {
@@ -54,6 +54,7 @@ func (c *checker) show(ctx context.Context, query randomsql.Query) {
 		fmt.Printf("-- %s, ordered by %q, key %q\n", table.Name, table.Orders, table.Key)
 		printRows(c.session.Query(ctx, "TABLE "+table.Name))
 	}
+	fmt.Printf("-- %+v\n", c.setup)
 	fmt.Println("-- sortless:", query.Ours)
 	if explanation, err := c.session.Explain(ctx, query.Ours); err == nil {
 		fmt.Println(explanation)

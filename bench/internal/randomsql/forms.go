@@ -40,7 +40,7 @@ var constants = map[kind][]string{
 	"timestamp": each("TIMESTAMP '?'", moments...),
 	"zoned":     each("TIMESTAMPTZ '?+00'", moments...),
 	"time":      spaced("TIME '?'", "00:00:00 00:01:00 12:00:00 23:59:59"),
-	"interval":  each("INTERVAL '?'", "-3 days", "-5 hours", "1 second", "90 minutes", "1 day", "1 month", "1 month 1 day", "1 year"),
+	"interval":  each("INTERVAL '?'", "-3 days", "-5 hours", "1 second", "90 minutes", "1 day", "30 days"),
 	"list":      {"ARRAY[0, 5, 1]", "ARRAY[1]", "ARRAY[1, 2]"},
 
 	"nonzero":    strings.Fields("(-3) (-2) 1 2 3 4 7 10"),
@@ -51,10 +51,12 @@ var constants = map[kind][]string{
 	"not":        {"", "NOT"},
 	"pattern":    spaced("'?'", "a% %b %a% a_ _ % ab A% a%c _b% a%1_ %é"),
 	"unit":       spaced("'?'", "second minute hour day week month quarter year"),
+	"period":     spaced("'?'", "day day week month quarter year"),
 	"datepart":   strings.Fields("year quarter month week day dow isodow doy isoyear decade century"),
 	"clockpart":  strings.Fields("hour minute"),
 	"zone":       spaced("'?'", "UTC America/New_York America/St_Johns Asia/Kolkata"),
 	"stride":     each("INTERVAL '?'", "15 minutes", "1 hour", "7 hours", "2 days"),
+	"shift":      each("INTERVAL '?'", "-1 month", "-3 days", "-5 hours", "1 second", "90 minutes", "1 day", "24 hours", "1 month", "1 month 1 day", "1 year"),
 	"smooth":     strings.Fields("atan tanh cbrt asinh"),
 	"wave":       strings.Fields("sin cos tan radians degrees"),
 	"extreme":    {"min", "max"},
@@ -241,8 +243,9 @@ date make_date(2000 + CAST($int % 50 AS integer), 1 + CAST(abs($int) % 12 AS int
 date make_date(extract(year FROM $date), extract(month FROM @), 1)
 
 timestamp ($timestamp + $interval)
-timestamp ($timestamp - $interval)
-timestamp ($date + $interval)
+timestamp ($timestamp - $shift)
+timestamp ($timestamp + $shift)
+timestamp ($date + $shift)
 timestamp ($date + $time)
 timestamp date_trunc($unit, $timestamp)
 timestamp date_trunc($unit, $timestamp)
@@ -251,9 +254,10 @@ timestamp CAST($date AS timestamp)
 timestamp CAST($zoned AS timestamp)
 timestamp ($zoned AT TIME ZONE $zone)
 
-zoned ($zoned + $interval)
-zoned ($zoned - $interval)
-zoned date_trunc($unit, $zoned)
+zoned ($zoned + $shift)
+zoned ($zoned - $shift)
+zoned date_trunc($period, $zoned)
+zoned {date_trunc('hour', $zoned);(@ - to_microseconds(epoch_us(CAST(@ AS timestamp)) - epoch_us(date_trunc('hour', CAST(@ AS timestamp)))))}
 zoned CAST($timestamp AS timestamptz)
 zoned ($timestamp AT TIME ZONE $zone)
 zoned to_timestamp(CAST($int % 1000 AS integer) * 3600)
@@ -279,6 +283,7 @@ var aggregates, genericAggregates = parseForms(`
 int     count($distinct $T)
 T       $extreme($T)
 int     count(*)
+int     quantile_disc($int, $fraction)
 int     sum($distinct CAST($int AS integer))
 decimal sum($distinct CAST($int AS bigint))
 decimal sum($distinct $decimal)
@@ -299,10 +304,11 @@ var (
 text string_agg($text, ','
 list array_agg(CAST($int AS integer)
 `)
-	_, positional = parseForms(`
+	positional, genericPositional = parseForms(`
 T lag($T)
 T lead($T, $count)
-T lag($T, $count, $T)
+T lag($T, $count, @)
+int lead(CAST($int AS bigint), $nonzero, $int)
 T first_value($T)
 T last_value($T)
 T nth_value($T, $positive)

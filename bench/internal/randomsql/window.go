@@ -30,7 +30,10 @@ func (g *generator) windows(r relation, rough bool) (calls []field) {
 		case 1:
 			call = field{pick(g.Rand, "row_number()", "row_number()", "ntile("+g.constant("positive")+")") + " OVER (" + untied + ")", "int"}
 		case 2, 3:
-			call = g.call(r, nil, positional, false)
+			call = g.call(r, nil, genericPositional, false)
+			if g.chance(10) {
+				call = g.call(r, positional, nil, false)
+			}
 			frame := ""
 			if name, _, _ := strings.Cut(call.sql, "("); strings.HasSuffix(name, "_value") {
 				frame = g.frame("ROWS", "count")
