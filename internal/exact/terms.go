@@ -31,7 +31,15 @@ func Integers[T column.Integer](s *Sums, sign Sign, groups []int32, values []T) 
 		return
 	}
 	for i, group := range groups {
-		sums[group].addInteger(fromInteger(values[i]), 1)
+		a, value := &sums[group], values[i]
+		var extension uint64
+		if value < 0 {
+			extension = math.MaxUint64
+		}
+		low, carry := bits.Add64(a.low, uint64(value), 0)
+		middle, carry := bits.Add64(a.middle, extension, carry)
+		high, _ := bits.Add64(a.high, extension, carry)
+		a.low, a.middle, a.high, a.state = low, middle, high, (a.state+oneTerm)|bias
 	}
 }
 
@@ -87,7 +95,12 @@ func fromDecimal(d decimal128.Num) int192 {
 // Floats adds values[i] to groups[i], or removes it.
 func (s *Sums) Floats(sign Sign, groups []int32, values []float64) {
 	for i := 0; i < len(groups); i++ {
-		if i += nearFloats(s.sums, int64(sign), groups[i:], values[i:]); i < len(groups) {
+		if sign == Add {
+			i += addFloats(s.sums, groups[i:], values[i:])
+		} else {
+			i += nearFloats(s.sums, int64(sign), groups[i:], values[i:])
+		}
+		if i < len(groups) {
 			s.Term(sign, groups[i], FloatTerm(values[i]))
 		}
 	}
@@ -165,14 +178,11 @@ func (s *Sums) splitFloats(group int32, values []float64) bool {
 type Term struct {
 	low, high uint64
 	exponent  int
-	negative  bool
-	class     class
+	flags     uint8
 }
 
-type class uint8
-
 const (
-	finite class = iota
+	negative = 1 << iota
 	infinite
 	notANumber
 )
@@ -180,7 +190,7 @@ const (
 // IntTerm makes a term of an integer.
 func IntTerm[T column.Integer](i T) Term {
 	if i < 0 {
-		return Term{low: -uint64(i), negative: true}
+		return Term{low: -uint64(i), flags: negative}
 	}
 	return Term{low: uint64(i)}
 }
@@ -189,12 +199,12 @@ func IntTerm[T column.Integer](i T) Term {
 func FloatTerm(f float64) Term {
 	word := math.Float64bits(f)
 	field := int(word >> 52 & 0x7ff)
-	t := Term{low: word & (1<<52 - 1), exponent: max(field, 1) - 1075, negative: word>>63 != 0}
+	t := Term{low: word & (1<<52 - 1), exponent: max(field, 1) - 1075, flags: uint8(word >> 63)}
 	switch {
 	case f != f:
-		t.class = notANumber
+		t.flags = notANumber
 	case field == 0x7ff:
-		t.class, t.low = infinite, 1
+		t.flags, t.low = t.flags|infinite, 1
 	case field != 0:
 		t.low |= 1 << 52
 	}
@@ -203,25 +213,39 @@ func FloatTerm(f float64) Term {
 
 // Times multiplies two terms that are not products themselves.
 func (t Term) Times(u Term) Term {
-	product := Term{exponent: t.exponent + u.exponent, negative: t.negative != u.negative, class: max(t.class, u.class)}
-	if product.high, product.low = bits.Mul64(t.low, u.low); product.class == infinite && product.low == 0 {
-		product.class = notANumber
+	product := Term{exponent: t.exponent + u.exponent, flags: t.flags&^negative | u.flags ^ t.flags&negative}
+	if product.high, product.low = bits.Mul64(t.low, u.low); product.flags&infinite != 0 && product.low == 0 {
+		product.flags |= notANumber
 	}
 	return product
 }
 
 // Term adds one term to a group, or removes it.
 func (s *Sums) Term(sign Sign, group int32, t Term) {
-	if t.class == finite {
-		s.add(group, int192{low: t.low, middle: t.high}.negatedIf(t.negative != (sign == Remove)), t.exponent)
-		s.counted(group, sign)
+	if t.flags > negative {
+		s.oddTerm(sign, group, t)
 		return
 	}
+	a := &s.sums[group]
+	if a.state&exponentMask == 0 && t.low|t.high != 0 {
+		a.setExponent(t.exponent - slack)
+	}
+	minus := -uint64(t.flags) ^ uint64(sign>>1)
+	term := int192{t.low ^ minus, t.high ^ minus, minus}.plus(int192{low: minus & 1})
+	if shift := uint(t.exponent - a.exponent()); shift < 64 && t.high>>(room-128-8) == 0 && a.high+1<<(room-128) < 2<<(room-128) {
+		a.int192 = a.plus(int192{term.low << shift, term.middle<<shift | term.low>>1>>(63-shift), term.high<<shift | term.middle>>1>>(63-shift)})
+	} else {
+		s.add(group, term, t.exponent)
+	}
+	s.counted(group, sign)
+}
+
+func (s *Sums) oddTerm(sign Sign, group int32, t Term) {
 	e := s.excessOf(group)
 	switch {
-	case t.class == notANumber:
+	case t.flags&notANumber != 0:
 		e.nans += int64(sign)
-	case t.negative:
+	case t.flags&negative != 0:
 		e.negativeInfinities += int64(sign)
 	default:
 		e.positiveInfinities += int64(sign)
