@@ -13,7 +13,7 @@ import (
 func TestFromAnotherModule(t *testing.T) {
 	root, dir := must(filepath.Abs("../..")), t.TempDir()
 	program := must(os.ReadFile("main.go"))
-	for name, content := range map[string][]byte{"main.go": program, "go.mod": []byte("module example.com/engine\n")} {
+	for name, content := range map[string][]byte{"main.go": program, "go.mod": []byte("module example.com/engine\n\ngo 1.26.0\n")} {
 		if err := os.WriteFile(filepath.Join(dir, name), content, 0o600); err != nil {
 			t.Fatal(err)
 		}

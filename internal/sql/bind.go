@@ -69,21 +69,33 @@ func Bind(ctx context.Context, text string, environment Environment) (query *Que
 		if query == nil {
 			b.bound.Release()
 		}
-		switch raised := recover().(type) {
-		case nil:
-		case *Error:
-			err = raised
-		case failure:
-			err = raised.err
-		default:
-			panic(raised)
-		}
 	}()
+	defer catch(&err)
 	b.bound.Plan = b.project(b.query(b.parse().GetSelectStmt(), nil, nil))
 	if b.lastParameter < len(b.Parameters) {
 		panic(b.invalid(nowhere, "a value is given for $%d, which the query does not use", len(b.Parameters)))
 	}
 	return b.bound, nil
+}
+
+// CheckText refuses a text that is past the limits within which it is safe to parse.
+func CheckText(text string) (err error) {
+	defer catch(&err)
+	(&binder{text: text}).checkText()
+	return nil
+}
+
+// catch, when deferred, stores the binder's panic in *err.
+func catch(err *error) {
+	switch raised := recover().(type) {
+	case nil:
+	case *Error:
+		*err = raised
+	case failure:
+		*err = raised.err
+	default:
+		panic(raised)
+	}
 }
 
 // table gives the query's snapshot of a table.
