@@ -3,6 +3,9 @@
 # The bench module links DuckDB, so it needs a C compiler.
 set -euo pipefail
 cd "$(dirname "$0")"
+if ! command -v initdb >/dev/null && ! ls /usr/lib/postgresql/*/bin/initdb >/dev/null 2>&1; then
+  echo "PostgreSQL is not installed, so the tests of adapters/postgres are skipped."
+fi
 for module in $(find . -name go.mod -exec dirname {} \; | sort); do
   (cd "$module" && go test -tags duckdb_arrow "$@" ./...)
 done

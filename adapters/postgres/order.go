@@ -6,6 +6,7 @@ import (
 
 	"github.com/sqlc-dev/oliphant/ast"
 
+	"github.com/sortless/sortless/plan"
 	"github.com/sortless/sortless/sortprops"
 )
 
@@ -23,15 +24,21 @@ type candidate struct {
 	proof sortprops.Proof
 }
 
-// bestIndex prefers more keys proved, then an index that serves the filters.
+// bestIndex prefers more keys proved, then an index that serves the filters. If none proves a key,
+// it gives one with a column of the first, whose missing fact is the one to tell.
 func (q *query) bestIndex(required sortprops.Ordering) (best candidate) {
+	wanted, bestScore := plan.ColumnSet{}, -1
+	wanted.Add(required[0].Expr)
 	for _, i := range q.indexes {
 		for _, keys := range []sortprops.Ordering{i.keys, i.keys.Reverse()} {
 			for n := 1; n <= len(keys); n++ {
 				proof := q.facts.WithOrdering(keys[:n]).Prove(required)
-				if best.used == nil || proof.Satisfied > best.proof.Satisfied ||
-					proof.Satisfied == best.proof.Satisfied && q.serves(keys) && !q.serves(best.keys) {
-					best = candidate{index{i.name, keys}, keys[:n], proof}
+				score := 2 * proof.Satisfied
+				if score > 0 && q.serves(keys) || score == 0 && wanted.Covers(keys[n-1].Expr) {
+					score++
+				}
+				if score > bestScore {
+					best, bestScore = candidate{index{i.name, keys}, keys[:n], proof}, score
 				}
 			}
 		}

@@ -26,6 +26,9 @@ func (q *query) readFilters() {
 	q.facts = q.unfiltered
 	for _, n := range conjuncts(q.WhereClause) {
 		e, err := q.translate(n)
+		if err != nil {
+			q.note("a condition is not used: %v", err)
+		}
 		if err != nil || e.Type().ID() != arrow.BOOL {
 			q.filters = append(q.filters, filter{})
 			continue

@@ -37,6 +37,20 @@ type Result struct {
 	Zone string
 }
 
+// String gives the notes as comments, then the statement.
+func (r Result) String() string {
+	notes := slices.Clone(r.Notes)
+	if r.Zone != "" {
+		notes = append(notes, "valid in the time zone "+r.Zone)
+	}
+	var text strings.Builder
+	for _, note := range notes {
+		// A line break in a name or a constant would end the comment.
+		fmt.Fprintln(&text, "--", strings.Join(strings.Fields(note), " "))
+	}
+	return text.String() + r.SQL
+}
+
 // Rewrite reads the catalog once. It fails only if the text is not SQL, or the catalog cannot be
 // read or lacks the table.
 func (r Rewriter) Rewrite(ctx context.Context, text string) (Result, error) {

@@ -108,8 +108,8 @@ func TestScripts(t *testing.T) {
 			return "error: " + err.Error()
 		}
 		if !result.Changed {
-			if result.SQL != d.Input {
-				t.Errorf("%s: the text changed", d.Pos)
+			if result.SQL != d.Input || d.HasArg("nosort") {
+				t.Errorf("%s: the text changed, or should have", d.Pos)
 			}
 			return "unchanged: " + strings.Join(result.Notes, "\n")
 		}
@@ -157,5 +157,12 @@ func TestShardsFeedAMergeAppend(t *testing.T) {
 	got, err := rowsOf(t.Context(), conn, result.SQL)
 	if err = errors.Join(wantErr, err); err != nil || len(got) != 11 || !sameRows(want, got) {
 		t.Errorf("got %v, want %v (%v)", got, want, err)
+	}
+}
+
+func TestNotesStayComments(t *testing.T) {
+	got := postgres.Result{SQL: "SELECT 1", Notes: []string{"'a\nDROP TABLE t;\r' stays"}, Zone: "UTC"}.String()
+	if want := "-- 'a DROP TABLE t; ' stays\n-- valid in the time zone UTC\nSELECT 1"; got != want {
+		t.Errorf("got %q", got)
 	}
 }

@@ -77,14 +77,11 @@ func (f *queryFlags) open(c *console) (*request, error) {
 	if f.NoOptimize {
 		options = append(options, sortless.WithRules())
 	}
-	r := &request{session: sortless.New(options...), query: f.SQL}
-	if f.SQL == "-" {
-		text, err := interruptible(c.ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(c.stdin, 2*sortless.MaxQueryLength)) })
-		if err != nil {
-			return nil, err
-		}
-		r.query = strings.TrimPrefix(string(text), "\ufeff")
+	query, err := c.readSQL(f.SQL)
+	if err != nil {
+		return nil, err
 	}
+	r := &request{session: sortless.New(options...), query: query}
 	for _, value := range f.Param {
 		r.parameters = append(r.parameters, value)
 	}
@@ -109,6 +106,15 @@ func (f *queryFlags) open(c *console) (*request, error) {
 	}
 	c.progress.report("running the query")
 	return r, nil
+}
+
+// readSQL gives an argument, or standard input for "-".
+func (c *console) readSQL(argument string) (string, error) {
+	if argument != "-" {
+		return argument, nil
+	}
+	text, err := interruptible(c.ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(c.stdin, 2*sortless.MaxQueryLength)) })
+	return strings.TrimPrefix(string(text), "\ufeff"), err
 }
 
 func claims(table string, declared []assignment, option func(string) source.Option) (options []source.Option) {

@@ -22,6 +22,7 @@ type commands struct {
 	Query     queryCommand     `cmd:"" help:"Run a query and write its rows."`
 	Explain   explainCommand   `cmd:"" help:"Show the plan of a query, and why."`
 	Inspect   inspectCommand   `cmd:"" help:"Show a file's columns, the orderings and keys that its rows have, and whether its metadata is true."`
+	Rewrite   rewriteCommand   `cmd:"" help:"Rewrite a query so that another engine can answer it without sorting."`
 	Functions functionsCommand `cmd:"" help:"List the functions, and the order that each keeps."`
 }
 

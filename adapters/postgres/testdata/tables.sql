@@ -1,5 +1,6 @@
 CREATE TABLE big AS SELECT g AS id, g * 7919 % 20011 AS x, g % 7 AS y, timestamp '2024-01-01' + g * interval '1 minute' AS ts,
 	timestamptz '2024-01-01 00:00Z' + g * interval '1 minute' AS tz, (g / 3.0)::numeric(12, 2) AS n FROM generate_series(1, 20000) g;
+ALTER TABLE big ALTER x SET NOT NULL;
 CREATE INDEX ON big (x);
 CREATE INDEX ON big (y, id DESC);
 CREATE INDEX ON big (ts);
