@@ -7,6 +7,8 @@ import (
 	"github.com/apache/arrow-go/v18/arrow/array"
 	"github.com/apache/arrow-go/v18/arrow/decimal128"
 	"github.com/apache/arrow-go/v18/arrow/memory"
+
+	"github.com/sortless/sortless/internal/simd"
 )
 
 const millisecondsPerDay = 86_400_000
@@ -134,17 +136,34 @@ func widenDecimals[T Signed](v *Vector, values []T) {
 }
 
 func (v *Vector) appendDictionary(a *array.Dictionary, from, to int) {
-	values := FromArrow(a.Dictionary())
+	indices := FromArrow(a.Indices())
+	indices.View(indices, from, to)
+	entries := FromArrow(a.Dictionary())
 	var rows [512]int32
-	for ; from < to; from += len(rows) {
-		chunk := rows[:min(len(rows), to-from)]
-		for i := range chunk {
-			chunk[i] = -1
-			if a.IsValid(from + i) {
-				chunk[i] = int32(a.GetValueIndex(from + i))
+	for from := 0; from < indices.n; from += len(rows) {
+		chunk := rows[:min(len(rows), indices.n-from)]
+		switch indices.kind.Width() {
+		case 1:
+			widenIndices(chunk, Values[uint8](indices)[from:])
+		case 2:
+			widenIndices(chunk, Values[uint16](indices)[from:])
+		case 4:
+			copy(chunk, Values[int32](indices)[from:])
+		default:
+			widenIndices(chunk, Values[uint64](indices)[from:])
+		}
+		if nulls := indices.Nulls(); nulls != nil {
+			for i := range chunk {
+				chunk[i] |= -int32(simd.Bit(nulls[from+i]))
 			}
 		}
-		v.AppendRowsOrNull(values, chunk)
+		v.AppendRowsOrNull(entries, chunk)
+	}
+}
+
+func widenIndices[T Unsigned](out []int32, in []T) {
+	for i := range out {
+		out[i] = int32(in[i])
 	}
 }
 

@@ -3,7 +3,8 @@ package column
 import (
 	"bytes"
 	"encoding/binary"
-	"math/bits"
+
+	"github.com/sortless/sortless/internal/simd"
 )
 
 // And sets out[i] to a[i] && b[i].
@@ -60,46 +61,19 @@ func Count(marks []bool) int { return bytes.Count(reinterpret[byte](marks), []by
 // Selection gives the positions of the true marks, in the memory of scratch if that is large enough.
 func Selection(scratch []int32, marks []bool) []int32 {
 	rows := grow(scratch[:0], len(marks))
-	bytes, n, i := reinterpret[byte](marks), 0, 0
-	for ; i+8 <= len(bytes); i += 8 {
-		mask := packMarks(bytes[i:])
-		to, from, base := (*[8]int32)(rows[n:]), &positions[mask], int32(i)
-		to[0], to[1], to[2], to[3] = base+int32(from[0]), base+int32(from[1]), base+int32(from[2]), base+int32(from[3])
-		to[4], to[5], to[6], to[7] = base+int32(from[4]), base+int32(from[5]), base+int32(from[6]), base+int32(from[7])
-		n += bits.OnesCount8(mask)
-	}
-	for ; i < len(bytes); i++ {
-		rows[n] = int32(i)
-		n += int(bytes[i])
-	}
-	return rows[:n]
-}
-
-// positions lists the set bits of each byte.
-var positions = func() (table [256][8]uint8) {
-	for mask := range table {
-		for i, rest := 0, uint8(mask); rest != 0; i, rest = i+1, rest&(rest-1) {
-			table[mask][i] = uint8(bits.TrailingZeros8(rest))
-		}
-	}
-	return table
-}()
-
-// packMarks turns eight marks into the bits of a byte.
-func packMarks(marks []byte) byte {
-	return byte(binary.LittleEndian.Uint64(marks) * 0x0102040810204080 >> 56)
+	return rows[:simd.Positions(rows, marks)]
 }
 
 // pack writes marks as an Arrow bitmap, each byte XORed with flip.
 func pack(bitmap []byte, marks []bool, flip byte) {
 	bytes, i := reinterpret[byte](marks), 0
 	for ; i+8 <= len(bytes); i += 8 {
-		bitmap[i/8] = packMarks(bytes[i:]) ^ flip
+		bitmap[i/8] = simd.Pack(bytes[i:]) ^ flip
 	}
 	if i < len(bytes) {
 		var tail [8]byte
 		copy(tail[:], bytes[i:])
-		bitmap[i/8] = (packMarks(tail[:]) ^ flip) & (1<<(len(bytes)-i) - 1)
+		bitmap[i/8] = (simd.Pack(tail[:]) ^ flip) & (1<<(len(bytes)-i) - 1)
 	}
 }
 

@@ -30,6 +30,7 @@ type Vector struct {
 
 	constant bool
 	value    Value
+	filled   int // copies of value in the buffer, which may be more than n
 }
 
 type storage struct {

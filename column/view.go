@@ -42,8 +42,14 @@ func (v *Vector) Source() (arrow.Array, int) { return v.source, v.start }
 // Fill makes v n copies of a value. They are written only when they are read, and filling with
 // the same value again costs nothing.
 func (v *Vector) Fill(value Value, n int) {
-	if v.constant && v.n == n && !v.viewing && v.value == value {
-		return
+	if v.constant && !v.viewing && v.value == value {
+		if v.n == n {
+			return
+		}
+		if width := v.kind.Width(); !v.pending && n <= v.filled && width != 0 && !value.IsNull() {
+			v.n, v.data = n, v.data[:n*width]
+			return
+		}
 	}
 	v.Reset()
 	v.constant, v.value, v.n, v.pending = true, value, n, true
@@ -131,7 +137,7 @@ func (v *Vector) load() {
 	value, n := v.value, v.n
 	v.Reset()
 	v.appendCopies(value, n)
-	v.constant = true
+	v.constant, v.filled = true, n
 }
 
 func (v *Vector) copyOf(from, to int) *Vector {

@@ -23,3 +23,12 @@ func TestEveryExampleBinds(t *testing.T) {
 		}
 	}
 }
+
+func bind(t testing.TB, e expr.Expr) expr.Expr {
+	t.Helper()
+	bound, err := expr.Binder{Catalog: builtin.Catalog()}.Bind(e, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return bound
+}

@@ -9,12 +9,11 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
+	"github.com/sortless/sortless/internal/simd"
 )
 
 // number is a Go type that stands for a numeric kind.
-type number interface {
-	int8 | int16 | int32 | int64 | uint8 | uint16 | uint32 | uint64 | float32 | float64
-}
+type number = simd.Number
 
 func outOfRange(t arrow.DataType) error {
 	return fmt.Errorf("%w: out of range for %s", expr.ErrOverflow, expr.TypeName(t))
@@ -26,13 +25,7 @@ func invalid(format string, arguments ...any) error {
 
 func failure(row int, err error) error { return &expr.RowError{Row: row, Err: err} }
 
-// bit compiles to no branch.
-func bit(b bool) uint8 {
-	if b {
-		return 1
-	}
-	return 0
-}
+func bit(b bool) uint8 { return simd.Bit(b) }
 
 // pool lends scratch slices to kernels, which several goroutines share.
 type pool[T any] struct{ slices sync.Pool }
