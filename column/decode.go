@@ -138,7 +138,18 @@ func widenDecimals[T Signed](v *Vector, values []T) {
 func (v *Vector) appendDictionary(a *array.Dictionary, from, to int) {
 	indices := FromArrow(a.Indices())
 	indices.View(indices, from, to)
-	entries := FromArrow(a.Dictionary())
+	// The array's own Dictionary caches its result, which would race with its other readers.
+	dictionary := array.MakeFromData(a.Data().Dictionary())
+	defer dictionary.Release()
+	entries := FromArrow(dictionary)
+	if dictionary.Len() > 16*indices.n && (dictionary.Data().NullN() != 0 || !entries.alias()) {
+		// Decoding every entry would cost more than the rows are worth.
+		appendEach(v, a, from, to, func(row int) {
+			entries.ViewArrow(dictionary, a.GetValueIndex(row), a.GetValueIndex(row)+1)
+			v.Append(entries, 0, 1)
+		})
+		return
+	}
 	var rows [512]int32
 	for from := 0; from < indices.n; from += len(rows) {
 		chunk := rows[:min(len(rows), indices.n-from)]

@@ -61,6 +61,18 @@ func (v *Vector) ExtendStrings(n, size int) Strings {
 	return Strings{v.offsets[v.n-n:], v.data}
 }
 
+// CopyShort copies in[from:to] to out[at:], and gives the position after it. It may overwrite what
+// follows that position in out, which is how it moves a short text as one word.
+func CopyShort(out []byte, at int, in []byte, from, to int) int {
+	if to-from <= 16 && from+16 <= len(in) && at+16 <= len(out) {
+		word := [16]byte(in[from:])
+		*(*[16]byte)(out[at:]) = word
+	} else {
+		copy(out[at:], in[from:to])
+	}
+	return at + to - from
+}
+
 // Write adds values, none null.
 func Write[T Element](v *Vector, values []T) {
 	if v.kind != Bytes {

@@ -26,6 +26,9 @@ type Function struct {
 	Examples func() []Binding
 	// Format writes a call that has syntax of its own. Nil writes name(arguments).
 	Format func(*Call) string
+	// Cheap says that the kernel is quick and harmless on any row, even where it fails. The
+	// evaluator may then try rows that a guard would keep from it, and discard the failure.
+	Cheap bool
 	// Operator says that a call needs parentheses as an operand.
 	Operator bool
 }

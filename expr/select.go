@@ -11,14 +11,9 @@ import (
 // Selector finds the rows for which every one of some conditions is true. A condition can fail
 // only on rows that passed those before it. One goroutine at a time may use it.
 type Selector struct {
-	conditions []condition
+	conditions []*subset
 	marks      []bool
 	rows       []int32
-}
-
-type condition struct {
-	*subset
-	safe bool
 }
 
 // sparse is the share of rows, as its inverse, below which it pays to gather the survivors before
@@ -37,7 +32,8 @@ func NewSelector(conditions []Expr, columns []*Column) (*Selector, error) {
 			if err != nil {
 				return nil, err
 			}
-			s.conditions = append(s.conditions, condition{sub, Analyze(e, nil).CannotFail})
+			sub.hopeful = sub.hopeful || Analyze(e, nil).CannotFail
+			s.conditions = append(s.conditions, sub)
 		}
 	}
 	return s, nil
@@ -48,10 +44,10 @@ func (s *Selector) Select(batch *column.Batch) (_ []int32, err error) {
 	defer column.Recover(&err)
 	s.marks = allTrue(s.marks, max(batch.Len, 1))[:batch.Len]
 	rest := s.conditions
-	for ; len(rest) > 0 && rest[0].safe && column.Count(s.marks)*sparse > batch.Len; rest = rest[1:] {
-		passed, err := rest[0].all(batch)
-		if err != nil {
-			return nil, err
+	for ; len(rest) > 0 && column.Count(s.marks)*sparse > batch.Len; rest = rest[1:] {
+		passed := rest[0].attempt(batch)
+		if passed == nil {
+			break
 		}
 		column.And(s.marks, s.marks, column.Values[bool](passed))
 		if nulls := passed.Nulls(); nulls != nil {

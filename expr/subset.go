@@ -17,6 +17,7 @@ type subset struct {
 	rows      []int32
 	places    []int32
 	spreadOut *column.Vector
+	hopeful   bool // every call is cheap, and none has failed
 }
 
 func newSubset(e Expr, positions map[*Column]int) (*subset, error) {
@@ -30,7 +31,13 @@ func newSubset(e Expr, positions map[*Column]int) (*subset, error) {
 	if err != nil {
 		return nil, err
 	}
-	s := &subset{evaluator: evaluator, spreadOut: column.New(e.Type())}
+	s := &subset{evaluator: evaluator, spreadOut: column.New(e.Type()), hopeful: true}
+	Walk(e, func(e Expr) bool {
+		if call, ok := e.(*Call); ok && !call.function.Cheap {
+			s.hopeful = false
+		}
+		return s.hopeful
+	})
 	for _, c := range columns {
 		index, ok := positions[c]
 		if !ok {
@@ -50,6 +57,16 @@ func (s *subset) all(batch *column.Batch) (*column.Vector, error) {
 		return nil, err
 	}
 	return results[0], nil
+}
+
+// attempt gives the value for every row, or nil if that is dear or fails.
+func (s *subset) attempt(batch *column.Batch) *column.Vector {
+	if !s.hopeful {
+		return nil
+	}
+	values, err := s.all(batch)
+	s.hopeful = err == nil
+	return values
 }
 
 func (s *subset) pick(batch *column.Batch) {
@@ -76,8 +93,11 @@ func (s *subset) some(batch *column.Batch, rows []int32) (*column.Vector, error)
 	return results[0], nil
 }
 
-// spread gives the value in each row that is marked, and null in the others.
+// spread gives the value in each row that is marked, and any value or null in the others.
 func (s *subset) spread(batch *column.Batch, marks []bool) (*column.Vector, error) {
+	if values := s.attempt(batch); values != nil {
+		return values, nil
+	}
 	s.rows = column.Selection(s.rows, marks)
 	values, err := s.some(batch, s.rows)
 	if err != nil || len(s.rows) == batch.Len {

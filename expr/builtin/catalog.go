@@ -19,12 +19,16 @@ var (
 // Catalog gives the built-in functions. Add others with [expr.Catalog.With].
 func Catalog() *expr.Catalog {
 	catalogOnce.Do(func() {
+		cheap := slices.Concat(
+			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(), roundingFunctions(), signFunctions(),
+			bitFunctions(), extractFunctions(), truncationFunctions(), presentFunctions(), []*expr.Function{inFunction(), castFunction()},
+		)
+		for _, f := range cheap {
+			f.Cheap = true
+		}
 		catalog = catalog.With(slices.Concat(
-			arithmeticFunctions(), comparisonFunctions(), logicFunctions(), conditionalFunctions(),
-			mathFunctions(), powerFunctions(), roundingFunctions(), signFunctions(), wholeNumberFunctions(),
-			textFunctions(), substringFunctions(), concatenationFunctions(), likeFunctions(), regexpFunctions(), listFunctions(), bitFunctions(),
-			extractFunctions(), truncationFunctions(), constructorFunctions(), presentFunctions(), pictureFunctions(),
-			[]*expr.Function{inFunction(), castFunction(), randomFunction()},
+			cheap, mathFunctions(), powerFunctions(), wholeNumberFunctions(), constructorFunctions(), pictureFunctions(), listFunctions(),
+			textFunctions(), substringFunctions(), concatenationFunctions(), likeFunctions(), regexpFunctions(), []*expr.Function{randomFunction()},
 		)...)
 	})
 	return catalog

@@ -67,9 +67,11 @@ func chooseTexts(out *column.Vector, arguments []*column.Vector, choices []int32
 		offsets := sources[choice].Offsets
 		size += int(offsets[i+1] - offsets[i])
 	}
-	results := out.ExtendStrings(len(choices), size)
+	results, at := out.ExtendStrings(len(choices), size), 0
 	for i, choice := range choices {
-		results.Put(i, &sources[choice], i)
+		source := &sources[choice]
+		at = column.CopyShort(results.Data, at, source.Data, int(source.Offsets[i]), int(source.Offsets[i+1]))
+		results.Offsets[i+1] = int32(at)
 	}
 }
 

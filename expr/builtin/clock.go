@@ -88,20 +88,30 @@ func (c clock) offsetStage(reading calendar.Reading, sign int64) stage {
 	if c.zone == nil {
 		return nil
 	}
-	d := newDivisor(c.perSecond)
 	return func(out, in []int64) int {
+		out = out[:len(in)]
 		offset, from, to := int64(0), int64(math.MaxInt64), int64(math.MinInt64)
 		for i, x := range in {
-			if second := d.floor(x); second < from || second > to {
-				offset, from, to = c.zone.Offset(second, reading)
+			if x < from || x > to {
+				offset, from, to = c.offsetAt(x, reading)
+				offset *= sign
 			}
-			var ok bool
-			if out[i], ok = addTicks(x, sign*offset*c.perSecond); !ok {
+			if out[i] = x + offset; (x+offset < x) != (offset < 0) {
 				return i
 			}
 		}
 		return none
 	}
+}
+
+// offsetAt is [calendar.Zone.Offset] in ticks. Its range may be too narrow near the ends of int64.
+func (c *clock) offsetAt(x int64, reading calendar.Reading) (offset, from, to int64) {
+	offset, from, to = c.zone.Offset(calendar.FloorDiv(x, c.perSecond), reading)
+	limit := math.MaxInt64/c.perSecond - 1
+	if from > limit || to < -limit {
+		return offset * c.perSecond, x, x
+	}
+	return offset * c.perSecond, max(from, -limit) * c.perSecond, (min(to, limit)+1)*c.perSecond - 1
 }
 
 // transitions gives the changes of offset within a range of ticks.

@@ -1,6 +1,7 @@
 package builtin
 
 import (
+	"encoding/binary"
 	"math"
 	"strings"
 
@@ -89,6 +90,10 @@ func possible(s expr.Semantics, a, b expr.Domain) (o outcomes) {
 }
 
 func ruledOut(a, b expr.Domain) outcomes {
+	if empty := column.StringValue(""); b.Min.IsNull() && a.Max == empty {
+		// The type of text has no bounds, but nothing sorts before this.
+		b.Min = empty
+	}
 	switch {
 	case b.Min.IsNull() || !a.AtMost(b.Min):
 		return 0
@@ -224,12 +229,26 @@ func compareNumbers[T number](out []bool, a, b *column.Vector, accepted outcomes
 		simd.Between(out, x, least, c, outside)
 		return
 	}
-	y := column.Values[T](b)[:len(x)]
-	out = out[:len(x)]
-	for i, p := range x {
-		q := y[i]
-		below, above := bit(p < q)|bit(p == p)&bit(q != q), bit(p > q)|bit(p != p)&bit(q == q)
-		out[i] = accepted>>((1+above-below)&3)&1 != 0
+	y := column.Values[T](b)
+	// Each operator is < or =, perhaps with the operands swapped, or the opposite of one.
+	opposite := accepted != less && accepted != equal && accepted != greater
+	if opposite {
+		accepted ^= anyOutcome
+	}
+	if accepted == greater {
+		x, y = y, x
+	}
+	if y, out = y[:len(x)], out[:len(x)]; accepted == equal {
+		for i, p := range x {
+			out[i] = bit(p == y[i])|bit(p != p)&bit(y[i] != y[i]) != 0
+		}
+	} else {
+		for i, p := range x {
+			out[i] = bit(!(p >= y[i]))&bit(p == p) != 0
+		}
+	}
+	if opposite {
+		column.Not(out, out)
 	}
 }
 
@@ -245,20 +264,38 @@ func predecessor[T number](c T) T {
 
 func compareTexts(out []bool, a, b *column.Vector, accepted outcomes) {
 	x := a.Strings()
-	v, constant := constantOf(b)
-	switch c := v.Text(); {
-	case constant && accepted == accepted.swap():
-		for i := range out {
-			out[i] = (x.At(i) == c) == (accepted == equal)
+	if v, constant := constantOf(b); constant {
+		for i := compareHeads(out, x, v.Text(), accepted, math.MaxInt32); i < len(out); i++ {
+			out[i] = accepted.includes(strings.Compare(x.At(i), v.Text()))
 		}
-	case constant:
-		for i := range out {
-			out[i] = accepted.includes(strings.Compare(x.At(i), c))
-		}
-	default:
-		y := b.Strings()
-		for i := range out {
-			out[i] = accepted.includes(strings.Compare(x.At(i), y.At(i)))
-		}
+		return
+	}
+	y := b.Strings()
+	for i := range out {
+		out[i] = accepted.includes(strings.Compare(x.At(i), y.At(i)))
 	}
 }
+
+// compareHeads compares the first limit bytes of texts with a constant, eight bytes at once. It
+// stops short of the end of their buffer, and gives the number of rows done.
+func compareHeads(out []bool, texts column.Strings, c string, accepted outcomes, limit int) int {
+	var padded [8]byte
+	copy(padded[:], c)
+	head, ends := binary.BigEndian.Uint64(padded[:]), texts.Offsets[1:len(out)+1]
+	from := int(texts.Offsets[0])
+	for i, end := range ends {
+		if from+8 > len(texts.Data) {
+			return i
+		}
+		size := min(int(end)-from, limit)
+		word := binary.BigEndian.Uint64(texts.Data[from:from+8]) & headMasks[min(uint(size), 8)]
+		order := 2*(int(bit(word > head))-int(bit(word < head))) + int(bit(size > len(c))) - int(bit(size < len(c)))
+		if len(c) > 8 && word == head {
+			order = strings.Compare(texts.At(i)[:size], c)
+		}
+		out[i], from = accepted.includes(int(bit(order > 0))-int(bit(order < 0))), int(end)
+	}
+	return len(out)
+}
+
+var headMasks = [9]uint64{0, 0xff << 56, 0xffff << 48, 0xffffff << 40, 0xffffffff << 32, 0xffffffffff << 24, 0xffffffffffff << 16, 0xffffffffffffff << 8, math.MaxUint64}

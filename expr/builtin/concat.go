@@ -74,14 +74,22 @@ func concatProperties(s expr.Site) expr.Properties {
 }
 
 func concatenate(out *column.Vector, arguments []*column.Vector, n int) error {
+	parts, nulls, size := make([]column.Strings, len(arguments)), make([][]bool, len(arguments)), 0
+	for k, a := range arguments {
+		parts[k], nulls[k] = a.Strings(), a.Nulls()
+		size += int(parts[k].Offsets[n] - parts[k].Offsets[0])
+		for i, null := range nulls[k] {
+			size -= int(bit(null)) * int(parts[k].Offsets[i+1]-parts[k].Offsets[i])
+		}
+	}
+	results, at := out.ExtendStrings(n, size), 0
 	for i := range n {
-		buffer := out.Buffer()
-		for _, a := range arguments {
-			if !a.IsNull(i) {
-				buffer = append(buffer, a.Strings().At(i)...)
+		for k := range parts {
+			if part := &parts[k]; nulls[k] == nil || !nulls[k][i] {
+				at = column.CopyShort(results.Data, at, part.Data, int(part.Offsets[i]), int(part.Offsets[i+1]))
 			}
 		}
-		out.EndString(buffer)
+		results.Offsets[i+1] = int32(at)
 	}
 	return nil
 }

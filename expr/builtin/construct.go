@@ -18,12 +18,12 @@ func constructorFunctions() []*expr.Function {
 	dateParts, timeParts := signature{int64Type, int64Type, int64Type}, signature{int64Type, int64Type, float64Type}
 	allParts := append(dateParts[:3:3], timeParts...)
 	makeTimestamp := func(r row) (column.Value, error) {
-		days, err := dateOfParts(r)
+		days, err := dateOf(r.int(0), r.int(1), r.int(2))
 		if err != nil {
-			return days, err
+			return column.Value{}, err
 		}
 		microseconds, err := timeOfParts(r, 3)
-		ticks, ok := unzonedClock(timestampType).ticksIn(days.Int(), microseconds.Int()*1000)
+		ticks, ok := unzonedClock(timestampType).ticksIn(days, microseconds.Int()*1000)
 		if err != nil {
 			return microseconds, err
 		}
@@ -33,7 +33,7 @@ func constructorFunctions() []*expr.Function {
 		&expr.Function{
 			Name: "make_date", Doc: "The date of a year, month and day.", Conditions: "Lex-preserving, one-to-one, and increasing in each argument.",
 			Examples: examples("integer, integer, integer", "integer, 1, 1", "2024, integer, 1"),
-			Bind:     firstFit(expr.Overload{Arguments: dateParts, Result: dateType, Kernel: eachValue(dateOfParts), Properties: ofParts(true)}),
+			Bind:     firstFit(expr.Overload{Arguments: dateParts, Result: dateType, Kernel: makeDates, Properties: ofParts(true)}),
 		},
 		&expr.Function{
 			Name: "make_time", Doc: "The time of an hour, minute and second.", Conditions: lexical, Examples: examples("integer, integer, float8", "integer, 30, 0"),
@@ -92,15 +92,28 @@ func ofParts(injective bool) declaration {
 	}
 }
 
-func dateOfParts(r row) (column.Value, error) { return dateOf(r.int(0), r.int(1), r.int(2)) }
+func makeDates(out *column.Vector, arguments []*column.Vector, n int) error {
+	years, months, days := column.Values[int64](arguments[0]), column.Values[int64](arguments[1]), column.Values[int64](arguments[2])
+	results := column.Extend[int32](out, n)
+	out.PropagateNulls(arguments...)
+	for i, nulls := 0, out.Nulls(); i < n; i++ {
+		if nulls == nil || !nulls[i] {
+			date, err := dateOf(years[i], months[i], days[i])
+			if results[i] = int32(date); err != nil {
+				return failure(i, err)
+			}
+		}
+	}
+	return nil
+}
 
-func dateOf(written, month, day int64) (column.Value, error) {
+func dateOf(written, month, day int64) (int64, error) {
 	const lastYear = 5_000_000
 	year := written + int64(bit(written < 0))
 	if written == 0 || magnitude(year) > lastYear || month < 1 || month > 12 || day < 1 || day > int64(calendar.DaysIn(year, int(month))) {
-		return column.Value{}, invalid("there is no date %d-%02d-%02d", written, month, day)
+		return 0, invalid("there is no date %d-%02d-%02d", written, month, day)
 	}
-	return column.IntValue(calendar.Days(year, int(month), int(day))), nil
+	return calendar.Days(year, int(month), int(day)), nil
 }
 
 func timeOfParts(r row, first int) (column.Value, error) {

@@ -67,6 +67,10 @@ func decimalArithmetic(op operator, left, right expr.Expr) expr.Overload {
 	case remainder:
 		whole = min(aWhole, bWhole)
 	}
+	if op <= subtract && isLiteral(right) && bWhole+scale <= decimal.MaxDigits {
+		// Scale the constant once, not in each row.
+		b, bScale = decimalType(bWhole+scale, scale), scale
+	}
 	result := decimalType(whole+scale, scale)
 	return expr.Overload{
 		Arguments: signature{a, b}, Result: result, Properties: exactProperties(op),

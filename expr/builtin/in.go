@@ -2,6 +2,9 @@ package builtin
 
 import (
 	"math"
+	"math/bits"
+	"math/rand/v2"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
@@ -85,13 +88,13 @@ func inKernel(set *valueSet, nan expr.NaNOrder) expr.Kernel {
 // valueSet holds constants of one type.
 type valueSet struct {
 	hasNull bool
-	words   map[uint64]bool
+	words   wordSet
 	texts   map[string]bool
 	others  map[column.Value]bool
 }
 
 func newValueSet(t arrow.DataType, values []column.Value) *valueSet {
-	s := &valueSet{words: map[uint64]bool{}, texts: map[string]bool{}, others: map[column.Value]bool{}}
+	s := &valueSet{texts: map[string]bool{}, others: map[column.Value]bool{}}
 	for _, v := range values {
 		switch kind := column.KindOf(t); {
 		case v.IsNull():
@@ -99,11 +102,12 @@ func newValueSet(t arrow.DataType, values []column.Value) *valueSet {
 		case kind == column.Bytes:
 			s.texts[v.Text()] = true
 		case kind == column.Int32, kind == column.Int64:
-			s.words[v.Uint()] = true
+			s.words = append(s.words, v.Int())
 		default:
 			s.others[canonical(kind, v)] = true
 		}
 	}
+	s.words = newWordSet(s.words)
 	return s
 }
 
@@ -138,8 +142,38 @@ func (s *valueSet) mark(found []bool, v *column.Vector) {
 	}
 }
 
-func markWords[T int32 | int64](found []bool, values []T, words map[uint64]bool) {
+// wordSet is a hash table with linear probing, at most an eighth full. Slot 0 holds a value that is
+// not a member, which also marks the empty slots.
+type wordSet []int64
+
+func newWordSet(members []int64) wordSet {
+	if len(members) == 0 {
+		return nil
+	}
+	empty := rand.Int64()
+	for slices.Contains(members, empty) {
+		empty = rand.Int64()
+	}
+	set := wordSet(repeated(empty, 1+8<<bits.Len(uint(len(members)))))
+	for _, m := range members {
+		set[set.slot(m)] = m
+	}
+	return set
+}
+
+// slot gives the place of x, or the empty one at which the search for it ends. The random value of
+// slot 0 seeds the hash.
+func (s wordSet) slot(x int64) uint64 {
+	high, low := bits.Mul64(uint64(x^s[0]), 0x9e3779b97f4a7c15)
+	for at := high ^ low; ; at++ {
+		if slot := 1 + at&uint64(len(s)-2); bit(s[slot] == x)|bit(s[slot] == s[0]) != 0 {
+			return slot
+		}
+	}
+}
+
+func markWords[T int32 | int64](found []bool, values []T, words wordSet) {
 	for i, v := range values {
-		found[i] = words[uint64(v)]
+		found[i] = words[words.slot(int64(v))] != words[0]
 	}
 }

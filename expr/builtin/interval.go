@@ -57,7 +57,11 @@ const differenceVariant = "difference"
 
 // difference subtracts two times or timestamps, and gives whole days as days.
 func difference(t arrow.DataType) expr.Overload {
+	if t.ID() == arrow.TIME32 {
+		t = timeType
+	}
 	c := unzonedClock(t)
+	tick := c.tick()
 	return expr.Overload{
 		Arguments: signature{t, t}, Result: intervalType, Variant: differenceVariant,
 		Properties: func(s expr.Site) expr.Properties {
@@ -66,10 +70,9 @@ func difference(t arrow.DataType) expr.Overload {
 			x := spanOf(s, 0).add(spanOf(s, 1).negate())
 			return overflowing(s, x.within(spanOfType(int64Type)) && x.size().Less(saturatedProduct(num(c.perDay), num(math.MaxInt32))), p)
 		},
-		Kernel: eachValue(func(r row) (column.Value, error) {
-			a, b := r.value(0).Int(), r.value(1).Int()
-			i, err := newInterval(0, (a-b)/c.perDay, (a-b)%c.perDay*c.tick(), isExact(subtract, a, b, a-b))
-			return column.IntervalValue(i), err
+		Kernel: expr.Map2(func(a, b int64) (interval, error) {
+			days := (a - b) / c.perDay
+			return newInterval(0, days, (a-b-days*c.perDay)*tick, isExact(subtract, a, b, a-b))
 		}),
 	}
 }

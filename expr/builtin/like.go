@@ -126,9 +126,14 @@ func (p pattern) mark(out []bool, texts column.Strings) {
 	isAny := func(g segment) bool { return len(g) == 1 && g[0] == "" }
 	switch {
 	case len(p) == 2 && len(p[0]) == 1 && isAny(p[1]):
-		for i, prefix := 0, p[0][0]; i < len(out); i++ {
+		prefix := p[0][0]
+		for i := compareHeads(out, texts, prefix, equal, len(prefix)); i < len(out); i++ {
+			out[i] = strings.HasPrefix(texts.At(i), prefix)
+		}
+	case len(p) == 2 && isAny(p[0]) && len(p[1]) == 1 && !isAny(p[1]):
+		for i, suffix := 0, p[1][0]; i < len(out); i++ {
 			s := texts.At(i)
-			out[i] = len(s) >= len(prefix) && (prefix == "" || s[0] == prefix[0]) && s[:len(prefix)] == prefix
+			out[i] = s != "" && s[len(s)-1] == suffix[len(suffix)-1] && strings.HasSuffix(s, suffix)
 		}
 	case len(p) == 3 && isAny(p[0]) && len(p[1]) == 1 && !isAny(p[1]) && isAny(p[2]):
 		markContaining(out, texts, p[1][0])
@@ -160,16 +165,19 @@ func likeKernel(fold bool) expr.Kernel {
 	return func(out *column.Vector, arguments []*column.Vector, n int) error {
 		results, texts := column.Extend[bool](out, n), arguments[0].Strings()
 		out.PropagateNulls(arguments...)
-		written, constant := constantOf(arguments[1])
-		if constant && len(arguments) == 2 && !fold {
-			if p, err := compileLike(written.Text(), `\`, false); err == nil {
+		if fold {
+			lowered := column.New(textType)
+			changeCase(lowered, texts, n, 'A', unicode.ToLower)
+			texts = lowered.Strings()
+		}
+		if written, constant := constantOf(arguments[1]); constant && len(arguments) == 2 {
+			if p, err := compileLike(written.Text(), `\`, fold); err == nil {
 				p.mark(results, texts)
 				return nil
 			}
 		}
 		var p pattern
 		var last [2]string
-		var lowered []byte
 		for i := range results {
 			if results[i] = false; out.IsNull(i) {
 				continue
@@ -184,12 +192,7 @@ func likeKernel(fold bool) expr.Kernel {
 					return failure(i, err)
 				}
 			}
-			s := texts.At(i)
-			if last = next; fold {
-				lowered = appendInCase(lowered[:0], s, 'A', unicode.ToLower)
-				s = unsafe.String(unsafe.SliceData(lowered), len(lowered))
-			}
-			results[i] = p.matches(s)
+			results[i], last = p.matches(texts.At(i)), next
 		}
 		return nil
 	}

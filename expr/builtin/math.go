@@ -12,6 +12,8 @@ import (
 // curve is a function of one float that gives NaN for NaN, and only then.
 type curve struct {
 	f func(float64) float64
+	// loop, if set, is f on a slice, for a function that is one instruction.
+	loop func(out, in []float64)
 	// direction must hold of f on machine values. If even is set, it holds from zero on and is
 	// mirrored below.
 	direction expr.Direction
@@ -100,12 +102,20 @@ func (c curve) overload() expr.Overload {
 }
 
 func (c curve) kernel(out *column.Vector, arguments []*column.Vector, n int) error {
-	results := column.Extend[float64](out, n)
+	results, values := column.Extend[float64](out, n), column.Values[float64](arguments[0])
 	out.PropagateNulls(arguments...)
-	for i, x := range column.Values[float64](arguments[0]) {
-		if (x < c.accepts.low || x > c.accepts.high) && !out.IsNull(i) {
-			return failure(i, invalid("the function is not defined at %v", x))
+	if low, high := c.accepts.low, c.accepts.high; !math.IsInf(low, -1) {
+		for i, x := range values {
+			if (x < low || x > high) && !out.IsNull(i) {
+				return failure(i, invalid("the function is not defined at %v", x))
+			}
 		}
+	}
+	if c.loop != nil {
+		c.loop(results, values)
+		return nil
+	}
+	for i, x := range values {
 		results[i] = c.f(x)
 	}
 	return nil

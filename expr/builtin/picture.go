@@ -303,7 +303,7 @@ func (p picture) read(text string) (wall int64, ok bool) {
 		}
 	}
 	days, err := dateOf(year, month, day)
-	return days.Int()*(nanosecondsPerDay/1000) + clock.Microseconds(), err == nil && clock < 24*time.Hour
+	return days*(nanosecondsPerDay/1000) + clock.Microseconds(), err == nil && clock < 24*time.Hour
 }
 
 func (p piece) readNumber(text string) (n int64, rest string, ok bool) {

@@ -39,7 +39,7 @@ func (r rounding) bind(b expr.Binding) (expr.Overload, error) {
 	case b.Fits(float64Type) && b.Arguments[0].Type().ID() == arrow.DECIMAL128:
 		return r.ofDecimal(b), nil
 	case b.Fits(float64Type):
-		return curve{f: r.whole, direction: expr.Increasing, accepts: realHull(false, math.NaN())}.overload(), nil
+		return curve{f: r.whole, loop: r.loop, direction: expr.Increasing, accepts: realHull(false, math.NaN())}.overload(), nil
 	case r.scaled == nil || !b.Fits(float64Type, int64Type):
 		return noOverload()
 	case !arrow.IsFloating(b.Arguments[0].Type().ID()):
@@ -54,6 +54,23 @@ func (r rounding) bind(b expr.Binding) (expr.Overload, error) {
 			return p
 		},
 	}, nil
+}
+
+// loop is whole on a slice; called by name, each function is one instruction.
+func (r rounding) loop(out, in []float64) {
+	out = out[:len(in)]
+	for i, x := range in {
+		switch r.mode {
+		case decimal.Floor:
+			out[i] = math.Floor(x)
+		case decimal.Ceiling:
+			out[i] = math.Ceil(x)
+		case decimal.TowardZero:
+			out[i] = math.Trunc(x)
+		default:
+			out[i] = math.RoundToEven(x)
+		}
+	}
 }
 
 // toPlaces leaves a float that has no digits at those places, and holds the others to that bound,

@@ -4,17 +4,18 @@ import (
 	"math"
 	"strings"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 )
 
 // substringFunctions cut parts out of text.
 func substringFunctions() []*expr.Function {
 	left := textFunction("left", "The first n characters, or all but the last -n.", expr.Overload{
-		Arguments: signature{textType, int64Type}, Result: textType, Kernel: expr.Map2(leftPart), Properties: leftProperties,
+		Arguments: signature{textType, int64Type}, Result: textType, Kernel: slicing(expr.Map2(leftPart), func(n []int64) (int64, int64) { return 0, n[0] }), Properties: leftProperties,
 	}, 0, "text, 1", "text, 3", "text, -1", "text, integer")
 	left.Conditions = "Increasing in the text if n is not negative."
 	substring := textFunction("substring", "substring(s, from [, n]) is the n characters, or all, from a position that counts from 1.", expr.Overload{
-		Arguments: signature{textType, int64Type, int64Type}, Result: textType, Kernel: eachText(middlePart), Properties: substringProperties,
+		Arguments: signature{textType, int64Type, int64Type}, Result: textType, Kernel: slicing(eachText(middlePart), middleBytes), Properties: substringProperties,
 	}, 1, "text, 1, 2", "text, 1", "text, 2, 2", "text, 0, 3", "text, integer, integer")
 	substring.Conditions = "Increasing in the text if it starts at 1 or before."
 	trimmer := func(name, ends string, trim func(s, characters string) string) *expr.Function {
@@ -38,6 +39,45 @@ func substringFunctions() []*expr.Function {
 		textFunction("split_part", "split_part(s, separator, n) is the nth field, counted from the end if n is negative.",
 			building(plain(), splitPart, textType, textType, int64Type), 0, "text, 'a', 1", "text, text, integer"),
 	)
+}
+
+// slicing cuts ASCII texts by bytes if the other arguments are constants, which window turns into
+// the bytes to skip and to keep. If either is negative, the general kernel runs.
+func slicing(general expr.Kernel, window func(constants []int64) (skip, keep int64)) expr.Kernel {
+	return func(out *column.Vector, arguments []*column.Vector, n int) error {
+		var constants []int64
+		for _, a := range arguments[1:] {
+			v, ok := constantOf(a)
+			if constants = append(constants, v.Int()); !ok {
+				return general(out, arguments, n)
+			}
+		}
+		texts := arguments[0].Strings()
+		skip, keep := window(constants)
+		if skip < 0 || keep < 0 || !isASCII(texts.Data[texts.Offsets[0]:texts.Offsets[n]]) {
+			return general(out, arguments, n)
+		}
+		size := 0
+		for i := range n {
+			size += int(min(max(int64(texts.Offsets[i+1]-texts.Offsets[i])-skip, 0), keep))
+		}
+		results, at := out.ExtendStrings(n, size), 0
+		for i := range n {
+			length := int64(texts.Offsets[i+1] - texts.Offsets[i])
+			from := int(texts.Offsets[i]) + int(min(skip, length))
+			at = column.CopyShort(results.Data, at, texts.Data, from, from+int(min(max(length-skip, 0), keep)))
+			results.Offsets[i+1] = int32(at)
+		}
+		out.PropagateNulls(arguments[0])
+		return nil
+	}
+}
+
+func middleBytes(constants []int64) (skip, keep int64) {
+	if keep = math.MaxInt64; len(constants) == 2 {
+		keep = constants[1]
+	}
+	return max(constants[0], 0) - 1, keep
 }
 
 func leftPart(s string, n int64) (string, error) {

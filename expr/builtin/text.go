@@ -2,6 +2,7 @@ package builtin
 
 import (
 	"crypto/md5"
+	"encoding/binary"
 	"encoding/hex"
 	"fmt"
 	"math"
@@ -14,6 +15,7 @@ import (
 
 	"github.com/apache/arrow-go/v18/arrow"
 
+	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
 )
 
@@ -59,10 +61,10 @@ func counting(kernel expr.Kernel, arguments ...arrow.DataType) expr.Overload {
 }
 
 func textFunctions() []*expr.Function {
-	size := expr.Map(func(s string) (int32, error) { return int32(len(s)), nil })
+	size := lengthKernel(true)
 	length := &expr.Function{
 		Name: "length", Doc: "The number of characters in text, or of bytes in binary.", Examples: examples("text", "bytea"),
-		Bind: firstFit(counting(expr.Map(func(s string) (int32, error) { return int32(characters(s)), nil }), textType), counting(size, binaryType)),
+		Bind: firstFit(counting(lengthKernel(false), textType), counting(size, binaryType)),
 	}
 	strpos := textFunction("strpos", "strpos(s, part) is the position of the part's first character in s, or 0.",
 		counting(expr.Map2(position), textType, textType), 0, "text, text", "text, 'a'")
@@ -78,8 +80,8 @@ func textFunctions() []*expr.Function {
 		}, 0, "text"),
 		textFunction("ascii", "The code point of the first character, or 0.", counting(expr.Map(firstCodePoint), textType), 0, "text"),
 		textFunction("chr", "The character of a code point.", building(expr.Properties{StrictlyOrderPreserving: true, Nulls: expr.NullsPropagate}, appendCharacter, int64Type), 0, "integer"),
-		textFunction("lower", "The text in lower case.", building(safe(), changeCase('A', unicode.ToLower), textType), 0, "text"),
-		textFunction("upper", "The text in upper case.", building(safe(), changeCase('a', unicode.ToUpper), textType), 0, "text"),
+		textFunction("lower", "The text in lower case.", caseOverload('A', unicode.ToLower), 0, "text"),
+		textFunction("upper", "The text in upper case.", caseOverload('a', unicode.ToUpper), 0, "text"),
 		textFunction("initcap", "The text with each word's first letter in upper case, and the others in lower.", building(safe(), capitalize, textType), 0, "text"),
 		textFunction("reverse", "The characters from last to first.", building(safe(), reverse, textType), 0, "text"),
 		textFunction("repeat", "The text some times over.", building(plain(), repeat, textType, int64Type), 0, "text, 3", "text, -1"),
@@ -141,19 +143,59 @@ func appendCharacter(out []byte, r row) ([]byte, error) {
 	return utf8.AppendRune(out, rune(r.int(0))), nil
 }
 
-func changeCase(first byte, change func(rune) rune) func([]byte, row) ([]byte, error) {
-	return func(out []byte, r row) ([]byte, error) { return appendInCase(out, r.text(0), first, change), nil }
+func caseOverload(first byte, change func(rune) rune) expr.Overload {
+	return expr.Overload{
+		Arguments: signature{textType}, Result: textType, Properties: textual(safe()),
+		Kernel: func(out *column.Vector, arguments []*column.Vector, n int) error {
+			changeCase(out, arguments[0].Strings(), n, first, change)
+			out.PropagateNulls(arguments...)
+			return nil
+		},
+	}
 }
 
-// appendInCase flips the ASCII letters that start at first itself, and asks change about other characters.
-func appendInCase(out []byte, s string, first byte, change func(rune) rune) []byte {
-	for i := range len(s) {
-		if s[i] >= utf8.RuneSelf {
-			return append(out, strings.Map(change, s[i:])...)
+// changeCase flips the 26 letters from first on if the texts are ASCII, and otherwise asks change.
+func changeCase(out *column.Vector, texts column.Strings, n int, first byte, change func(rune) rune) {
+	all := texts.Data[texts.Offsets[0]:texts.Offsets[n]]
+	if !isASCII(all) {
+		for i := range n {
+			out.AppendString(strings.Map(change, texts.At(i)))
 		}
-		out = append(out, s[i]^bit(s[i]-first < 26)<<5)
+		return
 	}
-	return out
+	results := out.ExtendStrings(n, len(all))
+	for i, end := range texts.Offsets[:n+1] {
+		results.Offsets[i] = end - texts.Offsets[0]
+	}
+	for i, c := range all {
+		results.Data[i] = c ^ bit(c-first < 26)<<5
+	}
+}
+
+func isASCII(text []byte) bool {
+	var seen uint64
+	for ; len(text) >= 8; text = text[8:] {
+		seen |= binary.LittleEndian.Uint64(text)
+	}
+	for _, c := range text {
+		seen |= uint64(c)
+	}
+	return seen&0x8080808080808080 == 0
+}
+
+// lengthKernel counts bytes, or characters.
+func lengthKernel(bytes bool) expr.Kernel {
+	return func(out *column.Vector, arguments []*column.Vector, n int) error {
+		results, texts := column.Extend[int32](out, n), arguments[0].Strings()
+		sizes := bytes || isASCII(texts.Data[texts.Offsets[0]:texts.Offsets[n]])
+		for i := range results {
+			if results[i] = texts.Offsets[i+1] - texts.Offsets[i]; !sizes {
+				results[i] = int32(characters(texts.At(i)))
+			}
+		}
+		out.PropagateNulls(arguments...)
+		return nil
+	}
 }
 
 func capitalize(out []byte, r row) ([]byte, error) {

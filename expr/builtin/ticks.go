@@ -106,6 +106,7 @@ func loadTicks(scratch []int64, v *column.Vector) []int64 {
 }
 
 func narrowTicks(out []int32, in []int64) int {
+	out = out[:len(in)]
 	for i, x := range in {
 		if out[i] = int32(x); int64(int32(x)) != x {
 			return i
@@ -174,11 +175,13 @@ func plus(ticks int64) stage {
 		return nil
 	}
 	return func(out, in []int64) int {
+		least, greatest := math.MinInt64-min(ticks, 0), math.MaxInt64-max(ticks, 0)
+		out = out[:len(in)]
 		for i, x := range in {
-			var ok bool
-			if out[i], ok = addTicks(x, ticks); !ok {
+			if x < least || x > greatest {
 				return i
 			}
+			out[i] = x + ticks
 		}
 		return none
 	}
@@ -206,14 +209,31 @@ func over(width int64) stage {
 	if width == 1 {
 		return nil
 	}
-	d := newDivisor(width)
+	d, least, greatest := newDivisor(width), math.MinInt64/width, math.MaxInt64/width
 	return func(out, in []int64) int {
 		out = out[:len(in)]
-		for i, x := range in {
-			out[i] = d.floor(x)
+		for i := 0; i < len(in); {
+			quotient := d.floor(in[i])
+			out[i] = quotient
+			if i++; i < len(in) && quotient > least && quotient < greatest {
+				i += fillRun(out[i:], in[i:], quotient*width, width, quotient)
+			}
 		}
 		return none
 	}
+}
+
+// fillRun gives the same result to the leading values that lie in one cell, as ordered times do,
+// and counts them. The cell must end within int64.
+func fillRun(out, in []int64, start, width, result int64) int {
+	out = out[:len(in)]
+	for i, x := range in {
+		if uint64(x-start) >= uint64(width) {
+			return i
+		}
+		out[i] = result
+	}
+	return len(in)
 }
 
 // nearest divides by a positive width, rounding halves up.
@@ -240,11 +260,15 @@ func downTo(width, origin int64) stage {
 	d, phase := newDivisor(width), calendar.FloorMod(origin, width)
 	return func(out, in []int64) int {
 		out = out[:len(in)]
-		for i, x := range in {
+		for i := 0; i < len(in); {
+			x := in[i]
 			past := x - d.floor(x)*width - phase
 			start := x - (past + past>>63&width)
 			if out[i] = start; start > x {
 				return i
+			}
+			if i++; start <= math.MaxInt64-width {
+				i += fillRun(out[i:], in[i:], start, width, start)
 			}
 		}
 		return none

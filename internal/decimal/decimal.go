@@ -45,11 +45,18 @@ func Int64(a Num) (int64, bool) { return int64(a.LowBits()), a.HighBits() == int
 // Add gives a + b.
 func Add(a, b Num) (Num, bool) {
 	sum := a.Add(b)
+	if uint64(a.HighBits()+1)|uint64(b.HighBits()+1) <= 1 {
+		return sum, true
+	}
 	return sum, (a.HighBits()^sum.HighBits())&(b.HighBits()^sum.HighBits()) >= 0 && Fits(sum, MaxDigits)
 }
 
 // Mul gives a * b.
 func Mul(a, b Num) (Num, bool) {
+	if x, y := int64(a.LowBits()), int64(b.LowBits()); a.HighBits() == x>>63 && b.HighBits() == y>>63 {
+		high, low := bits.Mul64(uint64(x), uint64(y))
+		return decimal128.New(int64(high)-x>>63&y-y>>63&x, low), true
+	}
 	negative := a.HighBits()^b.HighBits() < 0
 	if a, b = a.Abs(), b.Abs(); b.HighBits() != 0 {
 		a, b = b, a

@@ -32,7 +32,7 @@ func TestNeighboursStayInOrder(t *testing.T) {
 	r := rand.New(rand.NewPCG(3, 4))
 	starts := []float64{0, tiny, 2 * tiny, 0x1p-5, 0.5, 1, 2, math.Sqrt2, math.Sqrt2 / 2, oneSided, 1 / tiny, 0.42734465809028366}
 	for k := range 200 {
-		starts = append(starts, float64(k)*math.Ln2/pieces, float64(k)/pieces)
+		starts = append(starts, float64(k)*math.Ln2/pieces, float64(k)/pieces, float64(2*k+1)/256)
 	}
 	for range 600 {
 		starts = append(starts, r.Float64()*2, math.Exp(r.NormFloat64()*15))
