@@ -193,19 +193,6 @@ func copyShort(out, in []byte, froms, offsets []int32) int {
 	return len(froms)
 }
 
-// Put copies a row of in to row i of what [Vector.ExtendStrings] added. Rows are put in sequence.
-func (s *Strings) Put(i int, in *Strings, row int) {
-	at, from, to := int(s.Offsets[i]), int(in.Offsets[row]), int(in.Offsets[row+1])
-	// A short value moves as one 16-byte word; the next row overwrites the excess.
-	if to-from <= 16 && from+16 <= len(in.Data) && at+16 <= len(s.Data) {
-		word := [16]byte(in.Data[from:])
-		*(*[16]byte)(s.Data[at:]) = word
-	} else {
-		copy(s.Data[at:], in.Data[from:to])
-	}
-	s.Offsets[i+1] = int32(at + to - from)
-}
-
 // rebase continues out from its first offset with the lengths in in.
 func rebase(out, in []int32) {
 	shift := out[0] - in[0]

@@ -42,7 +42,7 @@ func listFunctions() []*expr.Function {
 
 // listProperties declares a list of the arguments, as the engine orders it if that is our way.
 func listProperties(s expr.Site, p expr.Properties) expr.Properties {
-	if s.Semantics().NaN != expr.NaNGreatest && !column.EqualMeansIdentical(s.Call.Type()) {
+	if collated(s.Semantics(), s.Call.Type()) {
 		return expr.Properties{Nulls: p.Nulls, CannotFail: p.CannotFail}
 	}
 	return p

@@ -135,3 +135,12 @@ func TestConstantsTakeTheColumnsTypeIfThatChangesNoAnswer(t *testing.T) {
 		}
 	}
 }
+
+func TestRangeCoversTimesThatSwapAtTheEndOfAMonth(t *testing.T) {
+	r, timestamp := ranged{t, map[*expr.Column]expr.Domain{}}, expr.TypeOf[arrow.Timestamp]()
+	sum := bind(t, expr.Fn("+", r.column(timestamp, "2023-01-30 23:00", "2023-01-31 01:00"), expr.Text("1 month")))
+	got := expr.Analyze(sum, func(c *expr.Column) expr.Domain { return r.domains[c] }).Result
+	if want := r.domains[r.column(timestamp, "2023-02-28 00:00", "2023-02-28 23:59")]; !got.Contains(want.Min) || !got.Contains(want.Max) {
+		t.Errorf("%s is said to be %s", sum, got.Describe(timestamp))
+	}
+}

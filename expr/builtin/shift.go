@@ -187,8 +187,10 @@ func (s shift) properties(site expr.Site) expr.Properties {
 		p.Result, p.Hint = between(0, s.perDay-1).domain(), "the result does not pass midnight"
 		return p
 	}
+	// The last four days of a month may land on one, and a zone adds its own disorder.
+	margin := 4 * s.margin()
 	if (months != 0 || days != 0) && !s.keepsOffset(x, months, days) {
-		return steps.wavering(site, s.at, 4*s.margin(), "neither its argument's range nor its result's holds a change of the zone's offset")
+		return steps.wavering(site, s.at, margin, "neither its argument's range nor its result's holds a change of the zone's offset")
 	}
 	switch {
 	case months == 0 || s.isEarlyInOneMonth(x):
@@ -196,7 +198,7 @@ func (s shift) properties(site expr.Site) expr.Properties {
 	case x.step%uint64(s.perDay) == 0:
 		return steps.rising(site, s.at, false, uint64(s.perDay))
 	}
-	return steps.wavering(site, s.at, s.margin(), "its argument is a date: January 30 23:00 and January 31 01:00 swap when a month is added")
+	return steps.wavering(site, s.at, margin, "its argument is a date: January 30 23:00 and January 31 01:00 swap when a month is added")
 }
 
 // keepsOffset reports whether each conversion on the way applies one offset to the whole range.

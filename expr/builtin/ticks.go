@@ -154,8 +154,8 @@ func (p pipeline) rising(s expr.Site, argument int, strict bool, step uint64) ex
 	return overflowing(s, ok, properties)
 }
 
-// wavering declares a pipeline that would never fall but for a zone's transitions, which are
-// shorter than the margin.
+// wavering declares a pipeline that would never fall but for disorder among values that are
+// less than the margin apart, as a zone's transitions cause.
 func (p pipeline) wavering(s expr.Site, argument int, margin int64, hint string) expr.Properties {
 	properties, ok := plain(), false
 	if wider := spanOf(s, argument).add(between(-margin, margin)); wider.within(spanOfType(int64Type)) {

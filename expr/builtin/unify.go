@@ -105,7 +105,7 @@ func coarserForFarConstant(b expr.Binding, common arrow.DataType) arrow.DataType
 	return common
 }
 
-// collated reports whether values of t hold text whose order only the host knows.
+// collated reports whether values of t have an order that only the host knows.
 func collated(s expr.Semantics, t arrow.DataType) bool {
 	if list, ok := t.(*arrow.ListType); ok {
 		return collated(s, list.Elem()) || s.NaN != expr.NaNGreatest && !column.EqualMeansIdentical(t)
