@@ -64,7 +64,7 @@ func dropTitles(rows []sampleRow) []sampleRow {
 			continue
 		}
 		named := slices.ContainsFunc(row.fields, func(f string) bool { return f != "" && !looksTyped(f) })
-		if named && (row.filled() > 1 || i > 0 && strings.HasPrefix(rows[i-1].fields[0], "#")) {
+		if named && row.filled() > 1 {
 			return rows[i:]
 		}
 		break
@@ -72,21 +72,30 @@ func dropTitles(rows []sampleRow) []sampleRow {
 	return rows
 }
 
+// regular counts the rows that have several fields, as many as the first.
+func regular(rows []sampleRow) (n int) {
+	for _, row := range rows {
+		if len(row.fields) > 1 && len(row.fields) == len(rows[0].fields) {
+			n++
+		}
+	}
+	return n
+}
+
 // detect chooses the delimiter that gives the most rows the width of the header.
 func (d *dialect) detect(g *grid, at int, candidates string, options *Options) (rows []sampleRow) {
-	best, chosen := -1, byte(noDelimiter)
+	if len(candidates) > 1 {
+		candidates = string(rune(noDelimiter)) + candidates
+	}
+	best, chosen := -1, byte(0)
 	for _, d.delimiter = range []byte(candidates) {
 		sampled := d.sample(g, at)
 		if options.SkipLines == 0 && !options.NoHeader && !options.Header {
-			sampled = dropTitles(sampled)
-		}
-		score := 0
-		for _, row := range sampled {
-			if len(row.fields) > 1 && len(row.fields) == len(sampled[0].fields) {
-				score++
+			if table := dropTitles(sampled); 2*regular(table) > len(table) {
+				sampled = table
 			}
 		}
-		if score > best {
+		if score := regular(sampled); score > best {
 			best, chosen, rows = score, d.delimiter, sampled
 		}
 	}
