@@ -42,9 +42,8 @@ type windowCase struct {
 	key  sortprops.Key
 }
 
-func newWindowCase(t *testing.T, seed int) *windowCase {
+func newWindowCase(t *testing.T, seed, n int) *windowCase {
 	c := &windowCase{Rand: rand.New(rand.NewPCG(uint64(seed), 3)), t: t}
-	n := []int{0, 1, 7, 50, 90, 140}[c.IntN(6)]
 	runs, spread := runNumbers(n, []int{1, 4, 40, 1000}[c.IntN(4)]), []int{2, 15, 300}[c.IntN(3)]
 	sometimesNull := func(typ arrow.DataType, value func() column.Value) *column.Vector {
 		share := []int{0, 0, 1, 6}[c.IntN(4)]
@@ -299,8 +298,8 @@ func (d *definition) against(b plan.Bound, row, other int) int {
 }
 
 func TestWindowsMeetTheirDefinitions(t *testing.T) {
-	for seed := range 800 {
-		c := newWindowCase(t, seed)
+	for seed := range 500 {
+		c := newWindowCase(t, seed, []int{0, 1, 7, 50, 90, 140, 33}[seed%7])
 		window := &plan.Window{Input: c.scan, Order: sortprops.Ordering{c.key}}
 		if c.rows.Len == 0 || c.rows.Columns[partitionColumn].Value(c.rows.Len-1).Int() > 0 {
 			window.Partition = plan.Exprs(c.scan.All[:1])
@@ -312,6 +311,35 @@ func TestWindowsMeetTheirDefinitions(t *testing.T) {
 			want.Columns = append(want.Columns, c.define(call, result, window.Partition != nil))
 		}
 		expectUnderSomeSetting(t, seed, plan.Keep(window, slices.Concat(c.scan.All[orderColumn:][:1], window.Outputs)), batchText(want))
+	}
+}
+
+func TestSlidingThroughLongBatches(t *testing.T) {
+	for seed := range 80 {
+		c := newWindowCase(t, seed, 350)
+		table := tableOf(c.rows.Columns...)
+		table.splitSizes, table.batchSizes = []int{400}, []int{170, 3, 120}
+		call := c.callOverFrame()
+		scan := table.node()
+		scan.All = c.scan.All
+		window := &plan.Window{Input: scan, Partition: plan.Exprs(scan.All[:1]), Order: sortprops.Ordering{c.key}, Calls: []plan.WindowCall{call}}
+		window.Outputs = []*expr.Column{expr.NewColumn("w", call.Aggregate.Type())}
+		got, err := collect(t, plan.Keep(window, window.Outputs), Options{Threads: 1})
+		want := &column.Batch{Len: c.rows.Len, Columns: []*column.Vector{c.define(call, call.Aggregate.Type(), true)}}
+		if compareRows(t, got, err, batchText(want), nil); t.Failed() {
+			t.Fatalf("seed %d: %s", seed, call)
+		}
+	}
+}
+
+// callOverFrame gives an aggregate, more often than not over a narrow frame.
+func (c *windowCase) callOverFrame() plan.WindowCall {
+	for {
+		call, _ := c.call()
+		narrow := call.Frame.Start.Kind != plan.UnboundedPreceding && call.Frame.End.Kind != plan.UnboundedFollowing
+		if call.Function == plan.WindowAggregate && (narrow || c.IntN(4) == 0) {
+			return call
+		}
 	}
 }
 

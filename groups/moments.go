@@ -1,6 +1,8 @@
 package groups
 
 import (
+	"math"
+
 	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
@@ -77,27 +79,31 @@ func (m *moments) Reset() {
 
 func (m *moments) Size() int { return m.plain.Size() + m.products.Size() }
 
-func termsIn(v *column.Vector) func(row int) exact.Term {
-	switch v.Kind() {
-	case column.Int64:
-		return termReader(v, exact.IntTerm[int64])
-	case column.Uint64:
-		return termReader(v, exact.IntTerm[uint64])
-	}
-	return termReader(v, exact.FloatTerm)
+// termReader reads a vector of 64-bit numbers.
+type termReader struct {
+	kind  column.Kind
+	words []uint64
 }
 
-func termReader[T column.Number](v *column.Vector, term func(T) exact.Term) func(int) exact.Term {
-	values := column.Values[T](v)
-	return func(row int) exact.Term { return term(values[row]) }
+func termsIn(v *column.Vector) termReader { return termReader{v.Kind(), column.Values[uint64](v)} }
+
+func (r termReader) at(row int) exact.Term {
+	switch word := r.words[row]; r.kind {
+	case column.Int64:
+		return exact.IntTerm(int64(word))
+	case column.Uint64:
+		return exact.IntTerm(word)
+	default:
+		return exact.FloatTerm(math.Float64frombits(word))
+	}
 }
 
 func (m *moments) change(sign exact.Sign, arguments []*column.Vector, from, to int, groupOf func(row int) int32) {
 	first, last := termsIn(arguments[0]), termsIn(arguments[len(arguments)-1])
 	for row := from; row < to; row++ {
-		group, term := groupOf(row), last(row)
+		group, term := groupOf(row), last.at(row)
 		m.plain.Term(sign, group, term)
-		m.products.Term(sign, group, term.Times(first(row)))
+		m.products.Term(sign, group, term.Times(first.at(row)))
 	}
 }
 
@@ -122,10 +128,20 @@ func (m *moments) Merge(into []int32, other Accumulator, from []int32) {
 
 func (m *moments) Emit(out *column.Vector, groups []int32, output int) error {
 	results := column.Extend[float64](out, len(groups))
-	var plain, products, count exact.Number
+	var numbers *[3]exact.Number
 	for i, group := range groups {
 		n := m.plain.Count(group)
-		oddPlain, oddProducts := m.plain.Number(group, &plain), m.products.Number(group, &products)
+		if freedom := n - int64(output&emitSample); output != emitWeightedMean && freedom > 0 && n < 1<<32 {
+			if ratio, ok := exact.Spread(&m.plain, &m.products, group, uint64(n)*uint64(freedom)); ok {
+				results[i] = deviation(ratio, output)
+				continue
+			}
+		}
+		if numbers == nil {
+			numbers = new([3]exact.Number)
+		}
+		plain, products := &numbers[0], &numbers[1]
+		oddPlain, oddProducts := m.plain.Number(group, plain), m.products.Number(group, products)
 		switch results[i] = 0; {
 		case n <= int64(output&emitSample), output == emitWeightedMean && oddPlain == 0 && plain.Mantissa.Sign() == 0:
 			setNull(out, len(groups), i)
@@ -134,9 +150,9 @@ func (m *moments) Emit(out *column.Vector, groups []int32, output int) error {
 		case oddProducts != 0:
 			results[i] = column.CanonicalFloat(oddProducts * float64(plain.Mantissa.Sign()))
 		case output == emitWeightedMean:
-			results[i] = products.Over(&plain).Float()
+			results[i] = products.Over(plain).Float()
 		default:
-			results[i] = spread(&plain, &products, &count, n, output)
+			results[i] = spread(plain, products, &numbers[2], n, output)
 		}
 	}
 	return nil
@@ -151,8 +167,12 @@ func spread(sum, squares, scratch *exact.Number, n int64, output int) float64 {
 	sum.Mantissa.SetInt64(n - int64(output&emitSample))
 	sum.Exponent = 0
 	sum.Multiply(scratch)
+	return deviation(squares.Over(sum), output)
+}
+
+func deviation(variance exact.Ratio, output int) float64 {
 	if output&emitRoot != 0 {
-		return squares.Over(sum).Sqrt()
+		return variance.Sqrt()
 	}
-	return squares.Over(sum).Float()
+	return variance.Float()
 }

@@ -61,32 +61,27 @@ func (m *slidingExact[T]) move(values []T, base int, frames []Spans, i int) {
 	}
 	for j := range frames {
 		held, next := m.held[j], stretch{frames[j].From[i], frames[j].To[i]}
-		if from, to := next.from, min(next.to, held.from); from < to {
-			m.add(values[from-base : to-base])
-		}
-		if from, to := max(next.from, held.to), next.to; from < to {
-			m.add(values[from-base : to-base])
-		}
-		if from, to := held.from, min(held.to, next.from); from < to {
-			m.remove(values[from-base : to-base])
-		}
-		if from, to := max(held.from, next.to), held.to; from < to {
-			m.remove(values[from-base : to-base])
+		if held.from < held.to && next.to == held.to+1 && uint(next.from-held.from) <= 1 {
+			m.scatter(&m.running, exact.Add, noGroups[:1], values[held.to-base:])
+			if next.from > held.from {
+				m.scatter(&m.running, exact.Remove, noGroups[:1], values[held.from-base:])
+			}
+		} else {
+			m.change(exact.Add, values, base, next.without(held))
+			m.change(exact.Remove, values, base, held.without(next))
 		}
 		m.held[j] = next
 	}
 }
 
-func (m *slidingExact[T]) add(terms []T) {
-	if len(terms) > fewTerms {
-		m.gather(&m.running, 0, terms)
-	} else {
-		m.scatter(&m.running, exact.Add, noGroups[:len(terms)], terms)
-	}
-}
-
-func (m *slidingExact[T]) remove(terms []T) {
-	for ; len(terms) > 0; terms = terms[min(len(terms), fewTerms):] {
-		m.scatter(&m.running, exact.Remove, noGroups[:min(len(terms), fewTerms)], terms)
+func (m *slidingExact[T]) change(sign exact.Sign, values []T, base int, stretches [2]stretch) {
+	for _, s := range stretches {
+		if sign == exact.Add && s.to-s.from > fewTerms {
+			m.gather(&m.running, 0, values[s.from-base:s.to-base])
+			continue
+		}
+		for from := s.from; from < s.to; from += fewTerms {
+			m.scatter(&m.running, sign, noGroups[:min(s.to-from, fewTerms)], values[from-base:])
+		}
 	}
 }

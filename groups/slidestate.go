@@ -11,6 +11,11 @@ import (
 // stretch is the rows from from up to to.
 type stretch struct{ from, to int }
 
+// without gives the rows before another stretch and those after it. Either may end before it starts.
+func (s stretch) without(other stretch) [2]stretch {
+	return [2]stretch{{s.from, min(s.to, other.from)}, {max(s.from, other.to), s.to}}
+}
+
 // stateMethod slides any aggregate, through one group of its own state. Without a state that gives up
 // rows, it starts again for each frame that has not merely grown.
 type stateMethod struct {
@@ -20,6 +25,8 @@ type stateMethod struct {
 	retractable Retractable
 	output      int
 	held, next  []stretch
+	lanes       *lanes // if frames move
+	inLanes     bool   // the latest frames were, so the state is empty
 
 	// A row that is present has an identity. That of row n of the tape is ids[n-base].
 	ids, free []int32
@@ -39,7 +46,9 @@ func newStateMethod(of stateOf, motion Motion) *stateMethod {
 		if m.retractable = o.NewRetractable(); of.call.Distinct {
 			m.retractable = newCounted(m.retractable, of.types())
 		}
-		m.state = m.retractable
+		if m.state = m.retractable; motion == Moving {
+			m.lanes = &lanes{taken: column.NewBatch(of.types()...), results: column.New(o.Result)}
+		}
 	} else {
 		m.accumulator = of.newAccumulator()
 		m.state = m.accumulator
@@ -57,7 +66,7 @@ func rereads(a Accumulator) bool {
 	return false
 }
 
-func (m *stateMethod) restarts() bool { return m.retractable == nil }
+func (m *stateMethod) restarts() bool { return m.retractable == nil || m.inLanes }
 
 func (m *stateMethod) size() int {
 	return m.state.Size() + sizeOf(m.ids) + sizeOf(m.free) + sizeOf(m.zeros)
@@ -65,9 +74,16 @@ func (m *stateMethod) size() int {
 
 func (m *stateMethod) emit(ctx context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
 	m.held, m.next = grown(m.held, len(frames), stretch{}), grown(m.next, len(frames), stretch{})
+	if m.inLanes = false; m.lanes != nil && out != nil {
+		if reach, count := hull(frames, rows.Base); count > 0 {
+			defer m.empty()
+			m.state.Reset()
+			m.inLanes = true
+			return m.lanes.emit(out, m.retractable, m.output, rows, frames, reach, count)
+		}
+	}
 	if m.retractable != nil {
-		m.ids = grown(m.ids, rows.End()-m.base, 0)
-		m.ids, m.base = m.ids[rows.Base-m.base:], rows.Base
+		m.ids, m.base = grown(m.ids[min(rows.Base-m.base, len(m.ids)):], rows.Rows.Len, 0), rows.Base
 	}
 	for i := range frames[0].From {
 		if i%framesPerCheck == 0 && ctx.Err() != nil {
@@ -90,20 +106,26 @@ func (m *stateMethod) move(rows *tape.Tape) {
 	last := len(m.held) - 1
 	grew := slices.Equal(m.held[:last], m.next[:last]) && m.held[last].from == m.next[last].from && m.held[last].to <= m.next[last].to
 	if !grew && (m.retractable == nil || m.next[0].from >= m.held[last].to) {
-		m.state.Reset()
-		m.state.Grow(1)
-		m.free, m.issued = m.free[:0], 0
-		clear(m.held)
+		m.empty()
 	}
 	for j, held := range m.held {
-		m.remove(rows, held.from, min(held.to, m.next[j].from))
-		m.remove(rows, max(held.from, m.next[j].to), held.to)
+		for _, s := range held.without(m.next[j]) {
+			m.remove(rows, s.from, s.to)
+		}
 	}
 	for j, next := range m.next {
-		m.insert(rows, next.from, min(next.to, m.held[j].from))
-		m.insert(rows, max(next.from, m.held[j].to), next.to)
+		for _, s := range next.without(m.held[j]) {
+			m.insert(rows, s.from, s.to)
+		}
 	}
 	m.held, m.next = m.next, m.held
+}
+
+func (m *stateMethod) empty() {
+	m.state.Reset()
+	m.state.Grow(1)
+	m.free, m.issued = m.free[:0], 0
+	clear(m.held)
 }
 
 func (m *stateMethod) insert(rows *tape.Tape, from, to int) {

@@ -39,20 +39,25 @@ func (s *Sums) Quotient(group int32, divisor uint64) float64 {
 		d.Mantissa.SetUint64(divisor)
 		return n.Over(&d).Float()
 	}
+	return a.over(a.exponent(), divisor).Float()
+}
+
+// over divides a times two to the exponent by a positive number.
+func (a int192) over(exponent int, divisor uint64) Ratio {
 	if a.isZero() {
-		return 0
+		return Ratio{}
 	}
 	size := a.negatedIf(a.negative())
 	length := size.length()
 	size = size.left(192 - length)
-	r := Ratio{negative: a.negative(), top: size.high, inexact: size.middle|size.low != 0, exponent: a.exponent() + length - 64}
+	r := Ratio{negative: a.negative(), top: size.high, inexact: size.middle|size.low != 0, exponent: exponent + length - 64}
 	if divisor != 1 {
 		zeros := bits.LeadingZeros64(divisor)
 		var remainder uint64
 		r.top, remainder = bits.Div64(size.high>>1, size.high<<63|size.middle>>1, divisor<<zeros)
 		r.inexact, r.exponent = remainder|size.middle&1|size.low != 0, r.exponent+zeros-63
 	}
-	return r.Float()
+	return r
 }
 
 // Number sets n to the sum of the finite terms. It returns what the others make of the whole: NaN,
