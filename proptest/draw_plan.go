@@ -17,13 +17,11 @@ type generator struct {
 	binder        expr.Binder
 	builtins, own vocabulary
 	interpreter   *interpreter
-	// open gives the snapshot to scan in place of random data.
-	open     func(*Data) plan.Snapshot
-	mostRows int
+	mostRows      int
 
 	pools  []pool
 	names  int
-	tables map[string]*Data
+	tables int
 }
 
 // draft is a plan so far, with its result and the orderings that a rewrite of it may well have.
@@ -100,10 +98,8 @@ func (g *generator) leaf(depth int) draft {
 }
 
 func (g *generator) scan(d *design) draft {
-	data := g.table(d)
-	name := "t" + strconv.Itoa(len(g.tables)+1)
-	g.tables[name] = data
-	scan := plan.NewScan(name, g.open(data))
+	g.tables++
+	scan := plan.NewScan("t"+strconv.Itoa(g.tables), g.table(d))
 	facts := scan.Snapshot.Facts(scan.All)
 	return g.draft(scan, slices.Concat(facts.Orderings(), mapped(facts.Groupings(), func(grouping []expr.Expr) sortprops.Ordering {
 		return sortprops.Ascending(grouping...)

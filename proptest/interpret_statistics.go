@@ -48,7 +48,7 @@ func variance(lost int, root bool) formula {
 		if sum.Quo(sum, big.NewRat(int64(len(values)-lost), 1)); !root {
 			return rounded(sum)
 		}
-		precise := new(big.Float).SetPrec(5000).SetRat(sum)
+		precise := new(big.Float).SetPrec(53).SetRat(sum)
 		f, _ := precise.Sqrt(precise).Float64()
 		return column.FloatValue(f)
 	}

@@ -11,7 +11,6 @@ import (
 
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/expr/builtin"
-	"github.com/sortless/sortless/plan"
 )
 
 // CaseError is the failure of a random case, after shrinking.
@@ -27,7 +26,7 @@ func (e *CaseError) Error() string {
 }
 func (e *CaseError) Unwrap() error { return e.Err }
 
-const shrinkTries = 3000
+const shrinkTries = 500
 
 // search checks one case and, if it fails, simpler ones.
 func search(ctx context.Context, seed uint64, number int, check func(c *choices, first bool) error) error {
@@ -79,7 +78,7 @@ var zones = sync.OnceValue(func() []*time.Location {
 func (w world) generator(ctx context.Context, c *choices) *generator {
 	g := &generator{
 		sampler: sampler{c, pick(c, zones()...)}, builtins: builtinVocabulary(), own: w.own, interpreter: newInterpreter(ctx),
-		open: func(d *Data) plan.Snapshot { return d }, mostRows: 14, tables: map[string]*Data{},
+		mostRows: 14,
 	}
 	g.binder = expr.Binder{Catalog: w.catalog, Semantics: expr.Semantics{Zone: g.zone}, Now: queryStart}
 	switch n := c.below(1000); {

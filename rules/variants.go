@@ -35,6 +35,20 @@ func (w wish) within(input plan.Node) wish {
 	return w.through(input, func() func(expr.Expr) expr.Expr { return func(e expr.Expr) expr.Expr { return e } })
 }
 
+// unguarded is within for the input of a node that drops rows. A variant may evaluate the wish, so
+// it ends before a key that could fail on those.
+func (c *Context) unguarded(w wish, input plan.Node) wish {
+	return w.through(input, func() func(expr.Expr) expr.Expr {
+		columns := plan.SetOf(input.Columns())
+		return func(e expr.Expr) expr.Expr {
+			if columns.Covers(e) && c.Facts(input).CannotFail(e) {
+				return e
+			}
+			return nil
+		}
+	})
+}
+
 // mostVariants bounds the variants of one node that are tried.
 const mostVariants = 48
 
@@ -75,12 +89,12 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 			offer(merged)
 		}
 	case *plan.Filter:
-		above(n.Input, w, same)
+		above(n.Input, c.unguarded(w, n.Input), same)
 	case *plan.Project:
 		above(n.Input, w.through(n.Input, func() func(expr.Expr) expr.Expr { return c.inliner(n.Definitions()) }), same)
 	case *plan.DistinctOn:
 		if len(n.Within) > 0 {
-			above(n.Input, func() sortprops.Ordering { return slices.Concat(w(), n.Within) }, refit)
+			above(n.Input, func() sortprops.Ordering { return slices.Concat(c.unguarded(w, n.Input)(), n.Within) }, refit)
 		}
 	case *plan.PartialSort:
 		if n.Count == 0 {
@@ -107,7 +121,7 @@ func (c *Context) rearrange(n plan.Node, w wish, offer func(plan.Node) bool) {
 		}
 	case *plan.Join:
 		leftSide := func(j *plan.Join) bool {
-			return j.Kind.PadsLeft() || above(j.Left, w.within(j.Left), func(v plan.Node) plan.Node { return c.joined(j, v) })
+			return j.Kind.PadsLeft() || above(j.Left, c.unguarded(w, j.Left), func(v plan.Node) plan.Node { return c.joined(j, v) })
 		}
 		if swapped := swap(n); leftSide(n) && c.Has(SwappedJoin) && swapped != nil && affordable(swapped) && offer(swapped) {
 			leftSide(swapped)
