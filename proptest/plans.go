@@ -66,7 +66,8 @@ func (r *PlanReport) count(want *relation, optimized plan.Node, fired []rules.Ru
 }
 
 // CheckPlans draws random tables and plans over all operators. It rewrites each with all the
-// rules, and most also with one alone or a random part of the list. Every plan must be valid after each
+// rules, and most also with one alone, with part of the list, or for an engine that lacks features.
+// Every plan must be valid after each
 // change, give what the definition of the original allows, add no error, and claim only facts that
 // hold of its rows: under [Interpret], and in the executor with random batch sizes and threads.
 // A failure is a [*CaseError].

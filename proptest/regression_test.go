@@ -5,6 +5,9 @@ import (
 
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/expr/builtin"
+	"github.com/sortless/sortless/plan"
+	"github.com/sortless/sortless/proptest"
+	"github.com/sortless/sortless/rules"
 	"github.com/sortless/sortless/sortprops"
 )
 
@@ -43,4 +46,32 @@ func TestProofEndsOnCycleThroughCase(t *testing.T) {
 	if new(sortprops.Facts).WithCondition(itself).Prove(sortprops.Ascending(x)).Holds() {
 		t.Error("an order was proved from no order")
 	}
+}
+
+// integers makes a plan that gives the numbers as one column.
+func integers(numbers ...int64) plan.Node {
+	values := &plan.Values{Outputs: []*expr.Column{expr.NewColumn("x", int32Type)}}
+	for _, n := range numbers {
+		values.Rows = append(values.Rows, []expr.Expr{expr.Int(n)})
+	}
+	return values
+}
+
+// optimizesTo runs a plan after the rules, which must leave it with that many rows and no error.
+func optimizesTo(t *testing.T, root plan.Node, count int, list ...rules.Rule) {
+	t.Helper()
+	result, err := rules.Optimize(root, rules.Options{Rules: list, Validate: true})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if rows, err := proptest.Interpret(t.Context(), result.Plan); err != nil || len(rows) != count {
+		t.Errorf("got %d rows and %v, want %d, from\n%s", len(rows), err, count, plan.Explanation{Plan: result.Plan})
+	}
+}
+
+func TestMergeKeyDoesNotOvertakeItsFilter(t *testing.T) {
+	union := plan.NewUnion(integers(1, 2, 2_000_000_000), integers(2, 3))
+	x := union.Outputs[0]
+	small := plan.NewFilter(union, bind(t, expr.Fn("<", x, expr.Int(10))))
+	optimizesTo(t, &plan.Sort{Input: small, Keys: sortprops.Ascending(bind(t, expr.Fn("*", x, expr.Int(2))))}, 4, rules.RemoveSorts)
 }

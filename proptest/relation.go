@@ -77,8 +77,10 @@ func (r *relation) accepts(rows []Row) error {
 	if right {
 		return nil
 	}
-	return fmt.Errorf("wrong rows (-want +got; rows that tie are sorted):\n%s", gocmp.Diff(r.lines(r.rows), r.lines(rows)))
+	return fmt.Errorf("wrong rows (-want +got; rows that tie are sorted):\n%s", gocmp.Diff(r.lines(r.rows), r.lines(rows), wholeLines))
 }
+
+var wholeLines = gocmp.Comparer(func(a, b string) bool { return a == b })
 
 // lines writes rows, sorted within each of the relation's ties, so that a diff shows what matters.
 func (r *relation) lines(rows []Row) []string {

@@ -82,6 +82,11 @@ func smallerNodes(node plan.Node) (nodes []plan.Node) {
 		for _, data := range n.Snapshot.(*Data).withFewerRows() {
 			nodes = append(nodes, &plan.Scan{Snapshot: data, All: n.All, Request: n.Request})
 		}
+		for i := range n.Request.Fields {
+			scan := *n
+			scan.Request.Fields = without(n.Request.Fields, i, 1)
+			nodes = append(nodes, &scan)
+		}
 	case *plan.Values:
 		for i := range n.Rows {
 			nodes = append(nodes, &plan.Values{Outputs: n.Outputs, Rows: without(n.Rows, i, 1)})

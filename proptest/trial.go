@@ -34,6 +34,7 @@ type trial struct {
 	original    plan.Node
 	want        *relation
 	audited     map[plan.Node]bool
+	lacks       rules.Feature
 	// thorough audits every node, and not only some.
 	thorough bool
 	releases []func()
@@ -60,6 +61,7 @@ func (t *trial) run(report *PlanReport) (err error) {
 	all := t.options.Rules
 	plainRuns, optimizedRuns := t.sometimes(25, t.chance.percent(20)), append(t.sometimes(100, false), t.sometimes(15, true)...)
 	partRuns, part, alone := t.sometimes(15, false), t.chance.below(100), t.chance.below(1<<20)
+	lacks := rules.Feature(t.chance.bits()&t.chance.bits()) % (2 * rules.InputOrder)
 	list := slices.DeleteFunc(slices.Clone(all), func(rules.Rule) bool { return t.chance.percent(35) })
 	if t.original, err = t.stored(t.root); err != nil {
 		return err
@@ -76,8 +78,10 @@ func (t *trial) run(report *PlanReport) (err error) {
 		report.count(t.want, optimized, fired)
 	}
 	switch {
-	case len(fired) == 0 || len(all) == 1 || part < 30:
+	case len(fired) == 0 || part < 20:
 		return nil
+	case part < 30 || len(all) == 1:
+		list, t.lacks = all, lacks
 	case part < 55:
 		list = []rules.Rule{fired[alone%len(fired)]}
 	case part < 70:
@@ -147,19 +151,46 @@ func (t *trial) rewritten(list []rules.Rule, runs []run) (_ plan.Node, fired []r
 				return changed
 			}
 		}
-		return rules.Rule{Name: rule.Name, Plan: watch(rule.Plan), Visit: watch(rule.Visit)}
+		watched := rule
+		watched.Plan, watched.Visit = watch(rule.Plan), watch(rule.Visit)
+		return watched
 	})
-	result, err := rules.Optimize(t.original, rules.Options{Rules: watched, Semantics: t.semantics, Validate: true})
+	result, err := rules.Optimize(t.original, rules.Options{Rules: watched, Semantics: t.semantics, Lacks: t.lacks, Validate: true})
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = t.checked(result.Plan, runs); err != nil || t.chance.percent(5) {
+	if err = cmp.Or(t.checked(result.Plan, runs), usesNone(result.Plan, t.lacks)); err != nil || t.chance.percent(5) {
 		// Writing the explanation is part of the check: it must not panic.
 		if text := (plan.Explanation{Plan: result.Plan, Decisions: result.Decisions}).String(); err != nil {
 			return nil, nil, fmt.Errorf("%w\nthe rewritten plan:\n%s", err, text)
 		}
 	}
 	return result.Plan, fired, nil
+}
+
+// usesNone checks that a rewritten plan has none of the features that the engine lacks.
+func usesNone(root plan.Node, lacks rules.Feature) error {
+	var used rules.Feature
+	plan.Walk(root, func(n plan.Node) {
+		used |= operatorFeatures[n.Op()]
+		if a, ok := n.(*plan.Aggregate); ok && len(a.Runs) > 0 && len(a.Within) == 0 {
+			used |= rules.StreamAggregate
+		}
+		if scan, ok := n.(*plan.Scan); ok && scan.Request.Backwards {
+			used |= rules.BackwardScan
+		}
+		if scan, ok := n.(*plan.Scan); ok && (scan.Request.Limit > 0 || len(scan.Request.Ranges) > 0) {
+			used |= rules.ScanHints
+		}
+	})
+	if used&lacks != 0 {
+		return fmt.Errorf("the plan uses what the engine lacks: %s", used&lacks)
+	}
+	return nil
+}
+
+var operatorFeatures = map[string]rules.Feature{
+	"PartialSort": rules.PartialSort, "TopK": rules.TopK, "Merge": rules.Merge, "MergeJoin": rules.MergeJoin,
 }
 
 // blame names the first rule of a list after which the plan is wrong, if the interpreter can tell.
