@@ -254,6 +254,18 @@ func TestPlantedTableFaults(t *testing.T) {
 	}
 }
 
+func TestPlantedNullableKey(t *testing.T) {
+	caught(t, "a nullable unique column is a key", "said to be", proptest.PlanOptions{Table: func(data *proptest.Data) (plan.Table, error) {
+		rows, err := proptest.Interpret(t.Context(), plan.NewScan("t", data))
+		for i, row := range rows {
+			if !row[0].IsNull() && slices.ContainsFunc(rows[:i], func(other proptest.Row) bool { return column.Compare(row[0], other[0]) == 0 }) {
+				return data, err
+			}
+		}
+		return flawed{Data: data, facts: func(f *sortprops.Facts, c []*expr.Column) *sortprops.Facts { return f.WithKey(c[0]) }}, err
+	}})
+}
+
 // running makes an executor that runs another node in place of each of one kind.
 func running[N plan.Node](f func(N, exec.Options) plan.Node) proptest.PlanOptions {
 	return proptest.PlanOptions{Run: func(ctx context.Context, root plan.Node, options exec.Options) (array.RecordReader, error) {

@@ -89,6 +89,13 @@ func TestPlantedFunctionFaults(t *testing.T) {
 			return expr.Map(func(x int32) (int32, error) { return -x, nil })(out, arguments, n)
 		},
 	})
+	readsUnderNulls := expr.Define("f", expr.Overload{
+		Arguments: []arrow.DataType{int32Type}, Result: int32Type,
+		Kernel: func(out *column.Vector, arguments []*column.Vector, _ int) error {
+			column.Write(out, column.Values[int32](arguments[0])) // takes a null for zero
+			return nil
+		},
+	})
 	steps := func(width int64) expr.Grain { return expr.Grain{Kind: expr.Steps, Width: width} }
 
 	for _, fault := range []struct {
@@ -150,6 +157,7 @@ func TestPlantedFunctionFaults(t *testing.T) {
 			year, month, day := t.In(stJohns).Date()
 			return time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
 		}), options: in(stJohns), property: "increasing"},
+		{name: "the bytes under a null are zero", function: readsUnderNulls, property: "stable"},
 		{name: "coalesce propagates nulls", function: hosted(2, expr.Always(expr.Properties{Nulls: expr.NullsPropagate})), options: coalesce, property: "to give null for null"},
 		{name: "coalesce is never null", function: hosted(2, expr.Always(expr.Properties{Nulls: expr.NeverNull})), options: coalesce, property: "never null"},
 		{name: "coalesce lands nulls lowest", function: hosted(2, expr.Always(expr.Properties{NullLands: []expr.Landing{expr.LandsLow}})), options: coalesce, property: "to land a null lowest in a"},

@@ -41,6 +41,17 @@ type PlanReport struct {
 	Fired, Operators map[string]int
 }
 
+// Add adds the counts of another report of [CheckPlans].
+func (r *PlanReport) Add(other PlanReport) {
+	r.Plans, r.Compared = r.Plans+other.Plans, r.Compared+other.Compared
+	for name, count := range other.Fired {
+		r.Fired[name] += count
+	}
+	for name, count := range other.Operators {
+		r.Operators[name] += count
+	}
+}
+
 func (r PlanReport) String() string {
 	text := fmt.Sprintf("%d plans, %d with their rows compared\n", r.Plans, r.Compared)
 	for _, counts := range []map[string]int{r.Fired, r.Operators} {

@@ -2,18 +2,46 @@ package proptest_test
 
 import (
 	"cmp"
+	"errors"
 	"maps"
+	"runtime"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/sortless/sortless/proptest"
 )
 
+// TestPlans is also the long run: it shares out the plans among the processors.
 func TestPlans(t *testing.T) {
 	t.Parallel()
-	report, err := proptest.CheckPlans(t.Context(), proptest.PlanOptions{Seed: *seed, First: *first, Plans: *plans})
-	if t.Log(report); err != nil {
+	shares := min(runtime.GOMAXPROCS(0), *plans)
+	reports, failures := make([]proptest.PlanReport, shares), make([]error, shares)
+	var workers sync.WaitGroup
+	for i := range shares {
+		from, to := *plans*i/shares, *plans*(i+1)/shares
+		workers.Go(func() {
+			reports[i], failures[i] = proptest.CheckPlans(t.Context(), proptest.PlanOptions{Seed: *seed, First: *first + from, Plans: to - from})
+		})
+	}
+	workers.Wait()
+	if err := errors.Join(failures...); err != nil {
 		t.Fatal(err)
+	}
+	total := reports[0]
+	for _, report := range reports[1:] {
+		total.Add(report)
+	}
+	if t.Log(total); total.Plans < 2000 {
+		return
+	}
+	for name, count := range total.Fired {
+		if count == 0 {
+			t.Errorf("the rule %s never fired", name)
+		}
+	}
+	if total.Compared < total.Plans*9/10 {
+		t.Error("too few plans have one right result")
 	}
 }
 
