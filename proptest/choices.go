@@ -3,6 +3,7 @@ package proptest
 import (
 	"math/rand/v2"
 	"slices"
+	"strings"
 )
 
 // choices is the source of every random decision. It records them, so that a case can be replayed
@@ -83,6 +84,16 @@ func shuffled[T any](c *choices, items []T) []T {
 	return items
 }
 
+// sameStage reports whether err starts with the same word as failure, so that shrinking does not
+// wander off to another fault.
+func sameStage(err, failure error) bool {
+	if err == nil {
+		return false
+	}
+	stage, _, _ := strings.Cut(failure.Error(), " ")
+	return strings.HasPrefix(err.Error(), stage)
+}
+
 // shrink edits the choices of a failing case for as long as it gets simpler and still fails.
 func shrink(best *choices, tries int, failure error, check func(*choices) error) error {
 	try := func(record []uint64) bool {
@@ -91,7 +102,7 @@ func shrink(best *choices, tries int, failure error, check func(*choices) error)
 		}
 		c := &choices{replay: record}
 		err := check(c)
-		simpler := err != nil && (len(c.made) < len(best.made) ||
+		simpler := sameStage(err, failure) && (len(c.made) < len(best.made) ||
 			len(c.made) == len(best.made) && slices.Compare(c.made, best.made) < 0)
 		if simpler {
 			best, failure = c, err

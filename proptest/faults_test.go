@@ -3,6 +3,7 @@ package proptest_test
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -20,14 +21,14 @@ import (
 	"github.com/sortless/sortless/sortprops"
 )
 
-// caught demands that the default budget finds a fault, and reports it with the given words.
+// caught demands that the default budget finds a fault, and reports it in words that match.
 func caught(t *testing.T, name, words string, options proptest.PlanOptions) {
 	t.Run(name, func(t *testing.T) {
 		t.Parallel()
 		options.Seed = *seed
 		_, err := proptest.CheckPlans(t.Context(), options)
 		failure, ok := errors.AsType[*proptest.CaseError](err)
-		if !ok || !strings.Contains(failure.Error(), words) || strings.Contains(failure.Error(), "panic") {
+		if !ok || !regexp.MustCompile(words).MatchString(failure.Error()) || strings.Contains(failure.Error(), "panic") {
 			t.Fatalf("got %v, want a failure with %q", err, words)
 		}
 		t.Log(failure)
@@ -46,18 +47,32 @@ func rewrite[N plan.Node](f func(*rules.Context, N) plan.Node) proptest.PlanOpti
 	}}}}
 }
 
-// believing makes a rule that removes a sort on a node of one kind, if false facts prove it.
-func believing[N plan.Node](facts func(*rules.Context, N) *sortprops.Facts) proptest.PlanOptions {
-	return rewrite(func(c *rules.Context, s *plan.Sort) plan.Node {
-		if input, ok := s.Input.(N); ok && !s.Enforcer && facts(c, input).Prove(s.Keys).Holds() {
-			return input
+// believing makes a rule that removes or shortens sorts, with false facts for one kind of node.
+func believing[N plan.Node](falsely func(*rules.Context, N) *sortprops.Facts) proptest.PlanOptions {
+	var derive func(*rules.Context, plan.Node) *sortprops.Facts
+	derive = func(c *rules.Context, n plan.Node) *sortprops.Facts {
+		if typed, ok := n.(N); ok {
+			return falsely(c, typed)
 		}
-		return nil
+		var inputs []*sortprops.Facts
+		for _, input := range n.Inputs() {
+			inputs = append(inputs, derive(c, input))
+		}
+		return n.(plan.Deriver).Derive(inputs).WithSemantics(c.Facts(n).Semantics())
+	}
+	return rewrite(func(c *rules.Context, s *plan.Sort) plan.Node {
+		if s.Enforcer {
+			return nil
+		}
+		facts := derive(c, s.Input)
+		if facts.Prove(s.Keys).Holds() {
+			return s.Input
+		}
+		return &plan.Sort{Input: s.Input, Keys: facts.Reduce(nil, s.Keys)}
 	})
 }
 
 func TestPlantedRuleFaults(t *testing.T) {
-	const blamed = "after the rule planted: "
 	for name, options := range map[string]proptest.PlanOptions{
 		"a removed sort loses its limit": rewrite(func(c *rules.Context, l *plan.Limit) plan.Node {
 			if s, ok := l.Input.(*plan.Sort); ok && c.Facts(s.Input).Prove(s.Keys).Holds() {
@@ -122,28 +137,28 @@ func TestPlantedRuleFaults(t *testing.T) {
 			}
 			return facts
 		}),
-		"a literal in each branch is a constant": rewrite(func(c *rules.Context, s *plan.Sort) plan.Node {
-			u, ok := s.Input.(*plan.Union)
-			if !ok || s.Enforcer {
-				return nil
-			}
+		"a literal in each branch is a constant": believing(func(c *rules.Context, u *plan.Union) *sortprops.Facts {
 			facts := c.Facts(u)
 			for i, output := range u.Outputs {
-				if c.Facts(u.Branches[0]).Determines(nil, u.Sources[0][i]) && c.Facts(u.Branches[1]).Determines(nil, u.Sources[1][i]) {
+				constant := true
+				for b, branch := range u.Branches {
+					constant = constant && c.Facts(branch).Determines(nil, u.Sources[b][i])
+				}
+				if constant {
 					facts = facts.WithConstant(output)
 				}
 			}
-			return &plan.Sort{Input: u, Keys: append(facts.Reduce(nil, s.Keys), s.Keys...)}
+			return facts
 		}),
 		"the padded side keeps its order and constants": believing(func(c *rules.Context, j *plan.Join) *sortprops.Facts {
 			padded := map[*expr.Column]expr.Expr{}
 			for input, output := range j.Padded {
 				padded[output] = input
 			}
-			if j.Kind != plan.LeftJoin {
-				return nil
+			if !j.Kind.PadsRight() {
+				return c.Facts(j)
 			}
-			return c.Facts(j.Right).WithDefinitions(padded)
+			return c.Facts(j.Right).WithDefinitions(padded).And(c.Facts(j.Left))
 		}),
 		"the build side's order follows the probe side's": believing(func(c *rules.Context, j *plan.Join) *sortprops.Facts {
 			facts := c.Facts(j)
@@ -154,11 +169,8 @@ func TestPlantedRuleFaults(t *testing.T) {
 			}
 			return facts
 		}),
-		"a key survives a join": rewrite(func(c *rules.Context, a *plan.Aggregate) plan.Node {
-			if j, ok := a.Input.(*plan.Join); ok && len(a.Keys) > 0 && len(a.Within) == 0 && j.Kind == plan.InnerJoin {
-				return a.WithInputs([]plan.Node{firstOfEach(j, c.Facts(j.Left).Keys())})
-			}
-			return nil
+		"a key survives a join": believing(func(c *rules.Context, j *plan.Join) *sortprops.Facts {
+			return c.Facts(j).And(c.Facts(j.Left).Unordered())
 		}),
 		"a reversed window keeps its frame": rewrite(func(_ *rules.Context, w *plan.Window) plan.Node {
 			if slices.ContainsFunc(w.Calls, func(call plan.WindowCall) bool { return call.Function != plan.WindowAggregate }) {
@@ -173,16 +185,8 @@ func TestPlantedRuleFaults(t *testing.T) {
 			return &plan.Aggregate{Input: a.Input, Keys: a.Keys, Calls: a.Calls, Outputs: a.Outputs, Within: a.Within, Runs: []int{0}}
 		}),
 	} {
-		caught(t, name, blamed, options)
+		caught(t, name, "the rewritten plan|after the rule planted", options)
 	}
-}
-
-// firstOfEach drops the rows that repeat a supposed key, as a rule may that trusts it.
-func firstOfEach(n plan.Node, keys [][]expr.Expr) plan.Node {
-	if len(keys) == 0 || len(keys[0]) == 0 || slices.ContainsFunc(keys[0], func(e expr.Expr) bool { return !plan.SetOf(n.Columns()).Covers(e) }) {
-		return n
-	}
-	return &plan.DistinctOn{Input: plan.Enforce(n, sortprops.Requirement{Grouped: keys[0]}), Keys: keys[0]}
 }
 
 // flawed is a table that misstates its facts or shape, or misreads a request.

@@ -19,7 +19,7 @@ import (
 // PlanOptions adjust [CheckPlans]. The zero value checks this project's rules and executor.
 type PlanOptions struct {
 	Seed uint64
-	// Plans is the number of random plans, and First the number of the first. Zero plans means 5,000.
+	// Plans is the number of random plans, and First the number of the first. Zero plans means 10,000.
 	Plans, First int
 	// Rules are checked in place of [rules.Default], if they are not nil.
 	Rules []rules.Rule
@@ -90,7 +90,7 @@ func CheckPlans(ctx context.Context, options PlanOptions) (PlanReport, error) {
 		options.Rules = rules.Default()
 	}
 	report, world := newPlanReport(options.Rules), newWorld(options.Functions)
-	for number := range cmp.Or(options.Plans, 5000) {
+	for number := range cmp.Or(options.Plans, 10_000) {
 		err := search(ctx, options.Seed, options.First+number, func(c *choices, first bool) error {
 			g := world.generator(ctx, c)
 			drawn := planCase{seed: g.bits(), semantics: g.binder.Semantics, root: g.query()}

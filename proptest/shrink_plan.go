@@ -44,7 +44,8 @@ func (f *planFailure) smallest(ctx context.Context, options *PlanOptions) *planF
 			if (&plan.Knowledge{Semantics: f.semantics}).Validate(root) != nil {
 				continue
 			}
-			if smaller, ok := errors.AsType[*planFailure](planCase{root, f.semantics, f.seed}.check(newInterpreter(ctx), options, nil)); ok {
+			err := planCase{root, f.semantics, f.seed}.check(newInterpreter(ctx), options, nil)
+			if smaller, ok := errors.AsType[*planFailure](err); ok && sameStage(err, f) {
 				f = smaller
 				break
 			}
