@@ -29,6 +29,9 @@ func (op *operator) aggregate(n *plan.Aggregate) (stream, error) {
 	}
 	a, need := op.newAggregation(n)
 	if len(n.Runs) > 0 {
+		if len(n.Calls) == 0 && len(n.Runs) == len(n.Keys) {
+			need = need.firstOfRuns(n.Input, n.Keys)
+		}
 		in, err := op.input(n.Input, need)
 		return op.runs(in, a.columns, n.RunKeys(), a.newRunAggregator), err
 	}

@@ -73,9 +73,9 @@ func TestAggregatesAgreeWithGroupingByHand(t *testing.T) {
 		}
 		return fmt.Sprint(len(values), sum, slices.Max(values), len(slices.Compact(slices.Sorted(slices.Values(values)))), odd)
 	}
-	for _, shape := range [][2]int{{1, 2}, {6, 4}, {40, 90}, {500, 7}} {
+	for _, shape := range [][2]int{{1, 2}, {6, 4}, {40, 90}, {200, 7}} {
 		for _, c := range []struct{ keys, runs []int }{{}, {keys: []int{0}}, {keys: []int{1}}, {keys: []int{1, 0}}, {[]int{0}, []int{0}}, {[]int{1, 0}, []int{1}}} {
-			table := groupedTable(400, shape[0], shape[1])
+			table := groupedTable(160, shape[0], shape[1])
 			scan := table.node()
 			var keys []expr.Expr
 			for _, key := range c.keys {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/expr"
+	"github.com/sortless/sortless/plan"
 )
 
 // demand is what the reader of a node wants of it. The zero value is every column, in batches of at
@@ -16,6 +17,9 @@ type demand struct {
 	columns map[*expr.Column]bool
 	// whole allows batches of any size, because nothing is computed from them.
 	whole bool
+	// firstOf, if not nil, are keys on which equal rows are adjacent, and says that any row but the first
+	// of such a run may be left out. It holds for one node, which must not hand it on to its input.
+	firstOf []expr.Expr
 }
 
 // only demands the columns that the expressions mention.
@@ -32,6 +36,16 @@ func (d demand) with(exprs ...expr.Expr) demand {
 		}
 	}
 	return more
+}
+
+// firstOfRuns wants only the first row of each run of equal keys, of an input that can save work by that.
+func (d demand) firstOfRuns(input plan.Node, keys []expr.Expr) demand {
+	d = d.with(keys...)
+	if op := input.Op(); (op == "Sort" || op == "Merge") && len(keys) > 0 &&
+		!slices.ContainsFunc(keys, func(key expr.Expr) bool { return expr.VolatilityOf(key) == expr.Volatile }) {
+		d.firstOf = keys
+	}
+	return d
 }
 
 func (d demand) reads(c *expr.Column) bool { return d.columns == nil || d.columns[c] }

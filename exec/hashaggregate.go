@@ -14,6 +14,8 @@ import (
 const (
 	// ownGroups and ownBytes are the most that a worker keeps to itself.
 	ownGroups, ownBytes = 1 << 17, 32 << 20
+	// denseKeys replaces those bounds for close integers that have no results.
+	denseKeys = 1 << 21
 	// partitionBits makes the partitions of a million groups fit a core's cache.
 	partitionBits = 7
 	// worthOwning is the mean size of group from which a worker goes on grouping by itself first.
@@ -88,7 +90,7 @@ func (h *hashAggregate) group(in stream) ([]*groupTable, error) {
 	}
 	others := 0
 	for _, g := range h.workers[1:] {
-		if g.own != nil {
+		if g.own != nil && (len(h.Calls) > 0 || len(h.Keys) == 0 || !g.own.cheap()) {
 			others += g.own.results.Len()
 		}
 	}
@@ -155,6 +157,9 @@ func (h *hashAggregate) newTable() (_ *groupTable, err error) {
 	}
 	return t, nil
 }
+
+// cheap reports whether looking keys up costs less than partitioning them would.
+func (t *groupTable) cheap() bool { return t.keys.Dense() && t.keys.Len() < denseKeys }
 
 // number gives the group of each of n keys.
 func (t *groupTable) number(keys []*column.Vector, n int) []int32 {
@@ -252,6 +257,9 @@ func (g *grouper) add(_ int, batch *column.Batch) error {
 // full reports whether the worker's own groups are too many, or too large, to be held once for each worker.
 func (g *grouper) full() bool {
 	n := g.own.results.Len()
+	if len(g.Calls) == 0 && len(g.Keys) > 0 && (n < g.op.large(2*ownGroups) || g.own.cheap()) {
+		return false
+	}
 	return !g.ordered && (n >= g.op.large(ownGroups) || n >= g.op.Threads*8 && g.own.memory.bytes > ownBytes)
 }
 

@@ -203,6 +203,7 @@ type hashJoinCursor struct {
 	in      cursor // nil if the left input has no split
 	pairer  *pairer
 	prober  *prober
+	sieve   *sieve // nil unless it serves
 	keys    []*column.Vector
 	reading bool
 	// The right rows from unmatched on are still to be given, if they had no match.
@@ -215,6 +216,9 @@ func (h *hashJoin) newCursor() (_ cursor, err error) {
 		return nil, err
 	}
 	c.pairer.right, c.pairer.matched = h.right, h.matched
+	if len(h.LeftKeys) == 0 && len(h.Conditions) > 0 && h.right.Len <= sieveRows {
+		c.sieve = newSieve(c.pairer)
+	}
 	if h.loose != nil {
 		if c.pairer.unknown, err = c.newUnknown(); err != nil {
 			return nil, err
@@ -257,6 +261,12 @@ func (c *hashJoinCursor) next() (*column.Batch, error) {
 }
 
 func (c *hashJoinCursor) probe(batch *column.Batch) {
+	if c.sieve != nil && batch.Len > c.join.right.Len && batch.Len <= 16*defaultBatchSize {
+		if matches, ok := c.sieve.find(batch); ok {
+			c.pairer.start(batch, matches)
+			return
+		}
+	}
 	c.keys = batch.Columns[len(c.join.leftAll):]
 	c.prober.find(c.keys, batch.Len)
 	c.prober.dropNulls(c.keys, 0)

@@ -75,6 +75,8 @@ type candidates struct {
 	rows []int32
 	// single says that rows is nil, and that no left row has two candidates.
 	single bool
+	// passed says that the candidates have passed the conditions.
+	passed bool
 }
 
 // dropNulls takes the candidates from each row that has a null key. The keys start at an offset.

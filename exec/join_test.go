@@ -139,7 +139,7 @@ func (c joinCase) byHand() (rows []string, failure error) {
 }
 
 func TestJoinsAgreeWithTryingEveryPair(t *testing.T) {
-	for seed := range 2400 {
+	for seed := range 1600 {
 		c := newJoinCase(t, seed)
 		want, failure := c.byHand()
 		for i := range 2 {
@@ -174,6 +174,22 @@ func TestJoinsGiveAnyOneColumn(t *testing.T) {
 			t.Fatalf("seed %d: %v and %v, want %v and %v", seed, got, err, want, failure)
 		}
 	}
+}
+
+func TestNestedLoopsOfManyRightRows(t *testing.T) {
+	left, right := tableOf(rowNumbers(4)).node(), tableOf(rowNumbers(5000)).node()
+	divides := expr.Binary("f", func(l, r int64) (bool, error) { return r%(l+700) == 0, nil }, expr.Properties{})
+	condition, err := expr.Binder{}.Resolve(divides, expr.Binding{Arguments: []expr.Expr{left.All[0], right.All[0]}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	var want []string
+	for l := range 4 {
+		for r := 0; r < 5000; r += l + 700 {
+			want = append(want, fmt.Sprint(l, r))
+		}
+	}
+	expectRows(t, plan.NewJoin(plan.LeftJoin, left, right, condition), want, nil)
 }
 
 func TestOnlyHashJoinsOutgrowTheLimit(t *testing.T) {

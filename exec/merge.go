@@ -78,8 +78,16 @@ func (op *operator) merge(n *plan.Union) (stream, error) {
 		for i, e := range shape.exprs {
 			exprs[i] = inBranch(e)
 		}
+		var keys []expr.Expr
+		for _, key := range op.need.firstOf {
+			keys = append(keys, inBranch(key))
+		}
 		in, err := newSequence(op, &batchKeeper{}, func(scope *operator) (stream, error) {
-			in, err := scope.input(branch, only(exprs...))
+			need := only(exprs...).firstOfRuns(branch, keys)
+			in, err := scope.input(branch, need)
+			if keys != nil {
+				in = scope.firstOfRuns(in, branch.Columns(), keys, need)
+			}
 			return evaluated(in, exprs, branch.Columns()), err
 		})
 		if err != nil {

@@ -8,6 +8,9 @@ import (
 	"github.com/sortless/sortless/plan"
 )
 
+// manyCandidates is the number from which a left row is tried by itself, as a constant.
+const manyCandidates = 512
+
 // A pairer turns the candidates of a left batch into a join's output: it tests the conditions, and
 // keeps, pads or marks rows as the kind of join says. It is for one worker.
 type pairer struct {
@@ -50,6 +53,7 @@ func (j *joining) newPairer() (_ *pairer, err error) {
 // start begins a left batch, which with its candidates must stay valid until next gives nil.
 func (p *pairer) start(left *column.Batch, c candidates) {
 	p.left, p.candidates, p.row, p.skip, p.hasMatch = left, c, 0, 0, false
+	p.passed = p.passed || p.selector == nil
 }
 
 // next gives more of the output for the left batch, or nil when there is none.
@@ -75,6 +79,9 @@ func (p *pairer) nextPairs() (lefts, rights []int32, failure error) {
 	for ; int(row) < len(p.from) && room > 0; row, skip = row+1, 0 {
 		from := p.from[row] + skip
 		count := min(p.to[row]-from, room)
+		if n > 0 && count >= manyCandidates {
+			break
+		}
 		for i := range count {
 			lefts[n], rights[n] = row, from+i
 			n++
@@ -91,7 +98,7 @@ func (p *pairer) nextPairs() (lefts, rights []int32, failure error) {
 			rights[i] = p.rows[position]
 		}
 	}
-	if p.selector == nil || n == 0 {
+	if p.passed || n == 0 {
 		return lefts, rights, nil
 	}
 	passed, tried, failure := p.test(lefts, rights)
@@ -115,15 +122,20 @@ func (p *pairer) room() int {
 
 // test gives the pairs that pass the conditions, of those before the first that fails.
 func (p *pairer) test(lefts, rights []int32) (passed []int32, tried int, failure error) {
+	alone := lefts[0] == lefts[len(lefts)-1]
 	for i, place := range p.leftTested.places {
-		if v := p.tested.Columns[i]; lefts[0] == lefts[len(lefts)-1] && v.Kind().Width() > 0 {
+		if v := p.tested.Columns[i]; alone && v.Kind().Width() > 0 {
 			v.Fill(p.left.Columns[place].Value(int(lefts[0])), len(lefts))
 		} else {
 			v.Take(p.left.Columns[place], lefts)
 		}
 	}
 	for i, place := range p.rightTested.places {
-		p.tested.Columns[len(p.leftTested.places)+i].Take(p.right.Columns[place], rights)
+		if v := p.tested.Columns[len(p.leftTested.places)+i]; alone && p.rows == nil {
+			v.View(p.right.Columns[place], int(rights[0]), int(rights[0])+len(rights))
+		} else {
+			v.Take(p.right.Columns[place], rights)
+		}
 	}
 	p.tested.Len = len(lefts)
 	before, failure := beforeFailure(p.tested, func(b *column.Batch) (err error) {
@@ -176,12 +188,12 @@ func (p *pairer) pad(row int32, lefts, rights []int32) (_, _ []int32) {
 
 // firstMatches gives the first right row that matches each left row, or -1, up to the row that fails.
 func (p *pairer) firstMatches() ([]int32, error) {
-	if p.selector == nil && p.single {
+	if p.passed && p.single {
 		return p.from, nil
 	}
 	p.matches = sized(p.matches, len(p.from))
 	matches, alone := p.matches, p.Kind == plan.SingleJoin
-	if p.selector == nil {
+	if p.passed {
 		for row, from := range p.from {
 			if alone && p.to[row]-from > 1 {
 				return matches[:row], ErrSecondMatch

@@ -14,6 +14,9 @@ func (op *operator) sort(input plan.Node, keys sortprops.Ordering) (stream, erro
 	if err != nil {
 		return nil, err
 	}
+	if op.need.firstOf != nil {
+		in = op.contenders(in, shape, op.need.firstOf)
+	}
 	var sorted *sortedRuns
 	return shape.restore(blocking(func() (int, error) {
 		all, err := op.pileUp(in)

@@ -59,6 +59,9 @@ func (t *Table) Expect(n int) { t.expected = n }
 // Len is the number of distinct keys.
 func (t *Table) Len() int { return t.count }
 
+// Dense reports whether the keys are integers so close together that they need no hashing.
+func (t *Table) Dense() bool { return t.direct }
+
 // Keys gives the distinct keys by number, with floats canonical. They are valid until the table
 // next changes, and the caller must not change them.
 func (t *Table) Keys() []*column.Vector { return t.keys }
