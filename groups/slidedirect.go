@@ -22,7 +22,11 @@ func directMethod(call Call, growing bool) slideMethod {
 	if call.Distinct && o.Extreme == 0 {
 		return nil
 	}
-	switch o.New().(type) {
+	switch state := o.New().(type) {
+	case *choices:
+		if o.Extreme != 0 && !growing {
+			return &slidingChoice{direction: state.direction}
+		}
 	case *counts:
 		return slidingCount{}
 	case *extremes:
@@ -256,7 +260,7 @@ type slidingExtreme struct {
 	best    []int64
 }
 
-// contenders are the rows of a stretch that are less than all later ones, from first on.
+// contenders are the rows of a stretch that no later one beats, from first on.
 type contenders struct {
 	stretch
 	rows  []contender
@@ -268,14 +272,37 @@ type contender struct {
 	rank int64
 }
 
-func (m *slidingExtreme) restarts() bool { return true }
+// moveTo changes the stretch, and gives the first of its rows that has not yet contended.
+func (q *contenders) moveTo(s stretch) (next int) {
+	if next = q.to; s.from < q.from || s.to < q.to || s.from >= q.to {
+		q.rows, q.first, next = q.rows[:0], 0, s.from
+	}
+	q.stretch = s
+	return next
+}
 
-func (m *slidingExtreme) size() (size int) {
-	for _, q := range m.queues {
+// leader gives the best row of a stretch that is not empty.
+func (q *contenders) leader() contender {
+	for q.rows[q.first].row < q.from {
+		q.first++
+	}
+	return q.rows[q.first]
+}
+
+func (q *contenders) compact() {
+	rows, dropped := tape.Drop(q.rows, q.first)
+	q.rows, q.first = rows, q.first-dropped
+}
+
+func sizeOfQueues(queues []contenders) (size int) {
+	for _, q := range queues {
 		size += sizeOf(q.rows)
 	}
 	return size
 }
+
+func (m *slidingExtreme) restarts() bool { return true }
+func (m *slidingExtreme) size() int      { return sizeOfQueues(m.queues) }
 
 func (m *slidingExtreme) emit(_ context.Context, out *column.Vector, rows *tape.Tape, frames []Spans) error {
 	m.queues, m.best = grown(m.queues, len(frames), contenders{}), resized(m.best, len(frames[0].From))
@@ -304,32 +331,23 @@ func (m *slidingExtreme) emit(_ context.Context, out *column.Vector, rows *tape.
 
 // slide lowers best to the least rank of each stretch, and reports whether one is empty.
 func (m *slidingExtreme) slide(q *contenders, ranks []int64, base int, spans Spans) (someEmpty bool) {
-	rows, first := q.rows, q.first
 	for i, from := range spans.From {
-		to, next := spans.To[i], q.to
-		if from < q.from || to < q.to || from >= q.to {
-			rows, first, next = rows[:0], 0, from
-		}
-		for ; next < to; next++ {
-			rank, n := ranks[next-base]^m.flip, len(rows)
+		for next := q.moveTo(stretch{from, spans.To[i]}); next < q.to; next++ {
+			rank, rows, n := ranks[next-base]^m.flip, q.rows, len(q.rows)
 			if m.growing && n > 0 && rows[0].rank <= rank {
 				continue
 			}
-			for n > first && rows[n-1].rank >= rank {
+			for n > q.first && rows[n-1].rank >= rank {
 				n--
 			}
-			rows = append(rows[:n], contender{next, rank})
+			q.rows = append(rows[:n], contender{next, rank})
 		}
-		if q.stretch = (stretch{from, to}); from == to {
+		if q.from == q.to {
 			someEmpty = true
-			continue
+		} else {
+			m.best[i] = min(m.best[i], q.leader().rank)
 		}
-		for rows[first].row < from {
-			first++
-		}
-		m.best[i] = min(m.best[i], rows[first].rank)
 	}
-	rows, dropped := tape.Drop(rows, first)
-	q.rows, q.first = rows, first-dropped
+	q.compact()
 	return someEmpty
 }

@@ -85,7 +85,7 @@ func NewSlider(call Call, columns []*expr.Column, motion Motion) (*Slider, error
 		s.method = newStateMethod(in.states[0], motion)
 	}
 	switch s.method.(type) {
-	case slidingCount, *slidingSum, *slidingExtreme:
+	case slidingCount, *slidingSum, *slidingExtreme, *slidingChoice:
 		s.costly = motion == Still
 	default:
 		s.costly = true
