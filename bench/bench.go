@@ -107,7 +107,8 @@ func (b *bench) measure(ctx context.Context, r *report.Record, name string, once
 	}
 	var runs []time.Duration
 	err := profiled(profile, func() error {
-		for start := time.Now(); len(runs) < b.Repeats || time.Since(start) < b.Time; {
+		start := time.Now()
+		for len(runs) == 0 || time.Since(start) < b.Time || len(runs) < b.Repeats && time.Since(start) < b.Patience {
 			took, err := once()
 			if err = errors.Join(err, ctx.Err()); err != nil {
 				return fmt.Errorf("%s: %w", name, err)

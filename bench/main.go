@@ -26,9 +26,10 @@ type flags struct {
 	Peers  []string `enum:"none,off,duckdb,polars,datafusion,duckdb-python,all" default:"duckdb,off" help:"Any of ${enum}. Off is sortless with no rules. Results are checked if duckdb is among them."`
 	Python string   `placeholder:"PATH" help:"A Python with pyarrow and the peers polars, datafusion and duckdb-python."`
 
-	Repeats int           `default:"3" help:"The least timed runs of a query on an engine."`
-	Time    time.Duration `default:"300ms" help:"Repeat a quick query for this long."`
-	Threads int           `placeholder:"N" help:"Threads of every engine. The default is all cores."`
+	Repeats  int           `default:"5" help:"Timed runs of a query on an engine."`
+	Time     time.Duration `default:"300ms" help:"Repeat a quick query for this long."`
+	Patience time.Duration `default:"2s" help:"Start no more repeats of a slow query after this long."`
+	Threads  int           `placeholder:"N" help:"Threads of every engine. The default is all cores."`
 
 	Explain    bool   `help:"Print each plan, with the rows, time and memory of its operators."`
 	CPUProfile string `name:"cpuprofile" placeholder:"FILE" help:"Profile the timed runs of sortless, and nothing else. The file is of the last query."`

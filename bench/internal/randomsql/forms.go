@@ -47,6 +47,7 @@ var constants = map[kind][]string{
 	"positive":   strings.Fields("1 1 2 3 5"),
 	"count":      strings.Fields("0 1 1 2 3 6"),
 	"fraction":   strings.Fields("0.0 0.25 0.5 0.75 1.0"),
+	"step":       strings.Fields("0.01 0.5 1.0"),
 	"comparison": strings.Fields("= <> < <= > >="),
 	"not":        {"", "NOT"},
 	"pattern":    spaced("'?'", "a% %b %a% a_ _ % ab A% a%c _b% a%1_ %é"),

@@ -66,8 +66,9 @@ func (g *generator) shuffled(fields []field) []field {
 	return fields
 }
 
-// distances has the kind of a RANGE frame's offsets, for the kinds of key that take one.
-var distances = map[kind]kind{"int": "count", "float": "count", "decimal": "fraction", "date": "stride", "timestamp": "stride"}
+// distances has the kind of a RANGE frame's offsets, for the kinds of key that take one. None is
+// zero, at which DuckDB leaves out the current row's peers.
+var distances = map[kind]kind{"int": "positive", "float": "positive", "decimal": "step", "date": "stride", "timestamp": "stride"}
 
 func (g *generator) peerFrame(order []sortKey) string {
 	switch {

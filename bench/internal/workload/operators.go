@@ -20,7 +20,7 @@ var Operators = []Query{
 	ordered("window-values", by(), window("first_value(px) OVER w, nth_value(px, 2) OVER w, last_value(px) OVER w")+" WINDOW w AS (PARTITION BY seq ORDER BY qty)"),
 	ordered("window-rows-avg", result.Shape{Inexact: []int{1}}, window("avg(px) OVER (ORDER BY ts ROWS 99 PRECEDING)")),
 	ordered("window-rows-max", by(), window("max(px) OVER (ORDER BY ts ROWS BETWEEN 50 PRECEDING AND 50 FOLLOWING)")),
-	ordered("window-range", by(), window("sum(qty) OVER (ORDER BY ts RANGE INTERVAL '1 minute' PRECEDING)")),
+	ordered("window-range", by(), window("sum(qty) OVER (ORDER BY seq RANGE 5 PRECEDING)")),
 	ordered("window-groups", by(), window("sum(qty) OVER (ORDER BY seq GROUPS BETWEEN 2 PRECEDING AND 1 FOLLOWING)")),
 	ordered("window-partition", by(), window("sum(qty) OVER (PARTITION BY "+minute+")")),
 	ordered("window-reversed", by(), window("sum(qty) OVER (ORDER BY ts DESC)")),
