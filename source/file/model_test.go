@@ -187,15 +187,16 @@ func sameRows(a, b []row) bool {
 }
 
 func TestRandomTables(t *testing.T) {
-	var refused, merged atomic.Int32
+	var ran, refused, merged atomic.Int32
 	t.Cleanup(func() {
-		if refused.Load() < 50 || merged.Load() < 50 {
+		if min(refused.Load(), merged.Load()) < ran.Load()/12 {
 			t.Errorf("only %d tables were refused and %d had several partitions", refused.Load(), merged.Load())
 		}
 	})
 	for seed := range uint64(600) {
 		t.Run(fmt.Sprint(seed), func(t *testing.T) {
 			t.Parallel()
+			ran.Add(1)
 			m := newModel(seed)
 			declare := m.IntN(4) > 0
 			table, err := m.open(t, declare)
