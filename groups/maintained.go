@@ -93,11 +93,11 @@ func (m *Maintained) Reads() []int { return m.read }
 // Len is the number of groups.
 func (m *Maintained) Len() int { return m.index.Len() }
 
-// Revision rises with each delta that changes a result. A delta of more than 256 rows, any of which
+// Revision rises with each delta that changes a result. A delta of more than 128 rows, any of which
 // count, is taken to change one.
 func (m *Maintained) Revision() uint64 { return m.revision }
 
-const bulk = 256
+const bulk = 128
 
 // ToBatch gives a row for each group, in the order of their keys. The caller releases it.
 func (m *Maintained) ToBatch(mem memory.Allocator) (arrow.RecordBatch, error) {
@@ -157,6 +157,7 @@ func (m *Maintained) Apply(d Delta) (err error) {
 // findLeaving sets counted, from and fromIDs to the position, group and identity of each row that counted.
 func (m *Maintained) findLeaving(rows Rows) {
 	m.from, m.fromIDs, m.counted = resized(m.from, len(rows.IDs)), resized(m.fromIDs, len(rows.IDs)), resized(m.counted, len(rows.IDs))
+	m.groupOf.Warm(rows.IDs)
 	for i, id := range rows.IDs {
 		group := m.groupOf.At(id)
 		m.from[i], *group = *group-1, 0

@@ -3,14 +3,17 @@ package groups
 import (
 	"math"
 	"math/bits"
+	"slices"
+	"unsafe"
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/paged"
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // tournaments is the retractable state of min and max of ranked values.
 //
-// A group's ranks lie in no order in leaves of sixteen, under a binary tree of bounds. Most rows
+// A group's ranks lie in no order in leaves of 32, under a binary tree of bounds. Most rows
 // are neither extreme of their leaf, and come and go by one bit; the others cost one pass over the
 // leaf and at most one path of the tree.
 type tournaments struct {
@@ -22,13 +25,12 @@ type tournaments struct {
 	seatOf paged.Slice[uint32]           // by row: its leaf times leafSeats, plus its seat
 	free   int32                         // the first unused leaf
 
-	taken  []uint32
-	stale  []int32
-	warmth int64
+	taken []uint32
+	stale []staleLeaf
 }
 
 const (
-	leafSeats = 16
+	leafSeats = 32
 	noLeaf    = 0 // leaf 0 is never used
 )
 
@@ -40,14 +42,15 @@ type tournament struct {
 	tree []bounds
 }
 
+// leaf takes 32 bytes, and so never straddles a cache line.
 type leaf struct {
 	bounds
-	group          int32
 	previous, next int32 // among the open or the unused leaves
 	place          int32 // in the group's leaves
-	used           uint16
-	stale          bool
+	used           uint32
 }
+
+type staleLeaf struct{ group, number int32 }
 
 func (t *tournaments) Grow(n int) {
 	t.groups, t.roots = grown(t.groups, n, tournament{}), grown(t.roots, n, noBounds)
@@ -67,72 +70,93 @@ func (t *tournaments) Emit(out *column.Vector, groups []int32, output int) error
 }
 
 func (t *tournaments) Insert(groups, rows []int32, arguments []*column.Vector) {
-	var warmth int64
-	last := int32(0)
-	for i, group := range groups {
-		warmth, last = warmth+t.leaves.At(t.groups[group].open).least, max(last, rows[i])
+	var touches pages.Touches
+	for _, group := range groups {
+		touches.Add(unsafe.Pointer(t.leaves.At(t.groups[group].open)))
 	}
-	t.warmth = warmth
-	t.seatOf.Grow(int(last) + 1)
-	for i, rank := range t.ranks(arguments[0], 0, len(groups)) {
+	touches.Flush()
+	t.seatOf.Grow(int(slices.Max(rows)) + 1)
+	t.taken = resized(t.taken, len(rows))
+	ranks := t.ranks(arguments[0], 0, len(groups))
+	for i, rank := range ranks {
 		g := &t.groups[groups[i]]
 		if g.open == noLeaf {
 			t.addLeaf(groups[i])
 		}
 		number := g.open
 		l := t.leaves.At(number)
-		seat := bits.TrailingZeros16(^l.used) % leafSeats
-		t.seats.At(number)[seat], *t.seatOf.At(rows[i]) = rank, uint32(number)*leafSeats+uint32(seat)
-		if l.used |= 1 << seat; l.used == math.MaxUint16 {
+		seat := bits.TrailingZeros32(^l.used) % leafSeats
+		t.taken[i] = uint32(number)*leafSeats + uint32(seat)
+		if l.used |= 1 << seat; l.used == math.MaxUint32 {
 			t.unlink(g, l)
 		}
 		if b := l.with(bounds{rank, rank}); b != l.bounds {
 			l.bounds = b
-			t.replay(l.group, l.place, b)
+			t.replay(groups[i], l.place, b)
 		}
 	}
+	for _, seat := range t.taken {
+		touches.Add(t.seatAddress(seat))
+	}
+	touches.Flush()
+	for i, seat := range t.taken {
+		*(*int64)(t.seatAddress(seat)), *t.seatOf.At(rows[i]) = ranks[i], seat
+	}
+}
+
+// seatAddress does not read the leaf, as indexing through a pointer to it would.
+func (t *tournaments) seatAddress(seat uint32) unsafe.Pointer {
+	return unsafe.Add(unsafe.Pointer(t.seats.At(int32(seat/leafSeats))), 8*(seat%leafSeats))
 }
 
 // Remove works in passes, so that the cache misses of each pass overlap.
 func (t *tournaments) Remove(groups, rows []int32, arguments []*column.Vector) {
 	t.taken, t.stale = resized(t.taken, len(rows)), t.stale[:0]
+	t.seatOf.Warm(rows)
 	for i, row := range rows {
 		t.taken[i] = *t.seatOf.At(row)
 	}
-	var warmth int64
+	var touches pages.Touches
 	for i, seat := range t.taken {
-		warmth += int64(t.leaves.At(int32(seat/leafSeats)).used) + int64(t.groups[groups[i]].open)
+		touches.Add(unsafe.Pointer(t.leaves.At(int32(seat / leafSeats))))
+		touches.Add(unsafe.Pointer(&t.groups[groups[i]]))
 	}
+	touches.Flush()
 	for i, rank := range t.ranks(arguments[0], 0, len(groups)) {
 		number := int32(t.taken[i] / leafSeats)
 		l := t.leaves.At(number)
-		if l.used == math.MaxUint16 {
-			t.link(&t.groups[l.group], number)
+		if l.used == math.MaxUint32 {
+			t.link(&t.groups[groups[i]], number)
 		}
-		if l.used &^= 1 << (t.taken[i] % leafSeats); (rank == l.least || rank == l.greatest) && !l.stale {
-			l.stale, t.stale = true, append(t.stale, number)
+		if l.used &^= 1 << (t.taken[i] % leafSeats); rank == l.least || rank == l.greatest {
+			t.stale = append(t.stale, staleLeaf{groups[i], number})
 		}
 	}
-	for _, number := range t.stale {
-		l, seats := t.leaves.At(number), t.seats.At(number)
-		tree := t.groups[l.group].tree
-		warmth += seats[0] + seats[leafSeats-1] + tree[len(tree)/2+int(l.place)].least
+	for _, s := range t.stale {
+		l, tree := t.leaves.At(s.number), t.groups[s.group].tree
+		touches.Add(unsafe.Pointer(&tree[len(tree)/2+int(l.place)]))
+		for seat := uint32(0); seat < leafSeats; seat += 8 {
+			touches.Add(t.seatAddress(uint32(s.number)*leafSeats + seat))
+		}
 	}
-	t.warmth = warmth
-	for _, number := range t.stale {
-		t.rescan(number)
+	touches.Flush()
+	for _, s := range t.stale {
+		// A leaf may be listed again after it was dropped.
+		if t.leaves.At(s.number).bounds != noBounds {
+			t.rescan(s.group, s.number)
+		}
 	}
 }
 
-func (t *tournaments) rescan(number int32) {
+func (t *tournaments) rescan(group, number int32) {
 	l, seats, b := t.leaves.At(number), t.seats.At(number), noBounds
 	for rest := l.used; rest != 0; rest &= rest - 1 {
-		rank := seats[bits.TrailingZeros16(rest)%leafSeats]
+		rank := seats[bits.TrailingZeros32(rest)%leafSeats]
 		b = b.with(bounds{rank, rank})
 	}
-	l.bounds, l.stale = b, false
-	if t.replay(l.group, l.place, b); l.used == 0 {
-		t.dropLeaf(number)
+	l.bounds = b
+	if t.replay(group, l.place, b); l.used == 0 {
+		t.dropLeaf(group, number)
 	}
 }
 
@@ -170,7 +194,7 @@ func (t *tournaments) addLeaf(group int32) {
 		t.seats.Grow(int(number) + 1)
 	}
 	t.free = t.leaves.At(number).next
-	*t.leaves.At(number) = leaf{bounds: noBounds, group: group, place: int32(len(g.leaves))}
+	*t.leaves.At(number) = leaf{bounds: noBounds, place: int32(len(g.leaves))}
 	if len(g.leaves) == len(g.tree)/2 {
 		g.resize(max(1, len(g.tree)))
 	}
@@ -179,16 +203,16 @@ func (t *tournaments) addLeaf(group int32) {
 }
 
 // dropLeaf frees an empty leaf, and moves its group's last leaf to its place.
-func (t *tournaments) dropLeaf(number int32) {
+func (t *tournaments) dropLeaf(group, number int32) {
 	l := t.leaves.At(number)
-	g := &t.groups[l.group]
+	g := &t.groups[group]
 	t.unlink(g, l)
 	l.next, t.free = t.free, number
 	end := int32(len(g.leaves) - 1)
 	last := t.leaves.At(g.leaves[end])
 	g.leaves[l.place], last.place = g.leaves[end], l.place
-	t.replay(l.group, l.place, last.bounds)
-	t.replay(l.group, end, noBounds)
+	t.replay(group, l.place, last.bounds)
+	t.replay(group, end, noBounds)
 	if g.leaves = g.leaves[:end]; len(g.tree) > 16 && len(g.leaves) < len(g.tree)/8 {
 		g.resize(len(g.tree) / 4)
 	}

@@ -23,7 +23,7 @@ type Counts struct {
 
 // chunkRows is the most rows in one delta: enough for their cache misses to overlap, and few enough
 // to stay in the cache until every follower has seen them.
-const chunkRows = 1024
+const chunkRows = 512
 
 // writer is the memory that changes reuse.
 type writer struct {

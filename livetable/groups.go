@@ -157,7 +157,7 @@ func (g Groups) Len() int {
 func (g Groups) IsEmpty() bool { return g.Len() == 0 }
 
 // Revision rises whenever the result changes, and once when the groups are removed. After a change
-// of more than 256 rows it may rise though the result is the same.
+// of more than 128 rows it may rise though the result is the same.
 func (g Groups) Revision() uint64 {
 	_, revision, _ := g.status()
 	return revision

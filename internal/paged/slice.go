@@ -1,7 +1,11 @@
 // Package paged has a slice that grows and shrinks a page at a time, so that no step copies it whole.
 package paged
 
-import "unsafe"
+import (
+	"unsafe"
+
+	"github.com/sortless/sortless/internal/pages"
+)
 
 const (
 	pageBits = 10
@@ -34,7 +38,7 @@ func (s *Slice[T]) Grow(n int) {
 		if have < pageLen {
 			s.resizeFirst(min(max(n, 2*have, leastLen), pageLen))
 		} else {
-			s.pages = append(s.pages, make([]T, pageLen))
+			s.pages = append(s.pages, pages.Next(s.pages[len(s.pages)-1], pageLen, len(s.pages)))
 		}
 	}
 	s.n = max(s.n, n)
@@ -60,9 +64,9 @@ func (s *Slice[T]) Pop() (value T) {
 	s.n--
 	last := s.At(int32(s.n))
 	value, *last = *last, value
-	if have, pages := s.capacity(), len(s.pages); pages > 1 && s.n <= have-pageLen*3/2 {
-		s.pages[pages-1], s.pages = nil, s.pages[:pages-1]
-	} else if pages == 1 && have > 8*leastLen && s.n < have/4 {
+	if have, n := s.capacity(), len(s.pages); n > 1 && s.n <= have-pageLen*3/2 {
+		s.pages[n-1], s.pages = nil, s.pages[:n-1]
+	} else if n == 1 && have > 8*leastLen && s.n < have/4 {
 		s.resizeFirst(have / 2)
 	}
 	return value
@@ -70,3 +74,12 @@ func (s *Slice[T]) Pop() (value T) {
 
 // Size is the number of bytes that the elements hold.
 func (s *Slice[T]) Size() int { return s.capacity() * int(unsafe.Sizeof(*new(T))) }
+
+// Warm brings the given elements into the cache.
+func (s *Slice[T]) Warm(indexes []int32) {
+	var touches pages.Touches
+	for _, i := range indexes {
+		touches.Add(unsafe.Pointer(s.At(i)))
+	}
+	touches.Flush()
+}

@@ -2,12 +2,14 @@ package rowstore
 
 import (
 	"slices"
+	"unsafe"
 
 	"github.com/apache/arrow-go/v18/arrow"
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/hashtable"
 	"github.com/sortless/sortless/internal/paged"
+	"github.com/sortless/sortless/internal/pages"
 )
 
 // Index gives each distinct key a slot of a store, and takes it back when the key is deleted. Keys
@@ -22,6 +24,7 @@ type Index struct {
 	directory []*segment
 	depth     uint
 	segments  int
+	last      []uint64 // the entries of the latest segment
 	count     int
 	slots     int
 	free      paged.Slice[int32]
@@ -29,7 +32,6 @@ type Index struct {
 	hashes []uint64
 	fresh  []int32
 	keys   *column.Batch
-	warmth uint64
 }
 
 const (
@@ -84,12 +86,11 @@ func (x *Index) segmentOf(hash uint64) *segment { return x.directory[hash>>1>>((
 func (x *Index) hash(keys []*column.Vector, n int) {
 	x.hashes = slices.Grow(x.hashes[:0], n)[:n]
 	x.hasher.Hash(keys, x.hashes)
-	// These loads overlap, which those of the probes that follow could not.
-	var warmth uint64
+	var touches pages.Touches
 	for _, hash := range x.hashes {
-		warmth += x.segmentOf(hash).entries[home(hash)&segmentMask]
+		touches.Add(unsafe.Pointer(&x.segmentOf(hash).entries[home(hash)&segmentMask]))
 	}
-	x.warmth = warmth
+	touches.Flush()
 }
 
 // guess writes the slot of each key that is the first with its hash, and -1 for the others.
@@ -186,7 +187,8 @@ func (x *Index) split(s *segment, entry uint64) {
 		x.directory, x.depth = doubled, x.depth+1
 	}
 	s.depth++
-	upper := &segment{entries: new([segmentLen]uint64), depth: s.depth}
+	x.last = pages.Next(x.last, segmentLen, x.segments)
+	upper := &segment{entries: (*[segmentLen]uint64)(x.last), depth: s.depth}
 	span := uint64(1) << (x.depth - s.depth)
 	first := (entry>>(64-s.depth) | 1) * span
 	for i := range span {

@@ -11,6 +11,7 @@ import (
 
 	"github.com/sortless/sortless/column"
 	"github.com/sortless/sortless/internal/paged"
+	"github.com/sortless/sortless/internal/pages"
 )
 
 const (
@@ -23,6 +24,7 @@ const (
 type Store struct {
 	fields []field
 	layout
+	last  []byte // the latest page
 	texts arena
 }
 
@@ -63,7 +65,8 @@ func New(types ...arrow.DataType) *Store {
 // Grow adds slots until there are at least n.
 func (s *Store) Grow(n int) {
 	for len(s.pages)*pageRows < n {
-		s.pages = append(s.pages, make([]byte, pageRows*s.stride))
+		s.last = pages.Next(s.last, pageRows*s.stride, len(s.pages))
+		s.pages = append(s.pages, s.last)
 		for i := range s.fields {
 			if f := &s.fields[i]; f.isBoxed() {
 				f.boxed.Grow(len(s.pages) * pageRows)
@@ -89,18 +92,17 @@ func (s *Store) isNull(f *field, slot int32) bool {
 	return f.nullable && s.at(slot, f.nullByte)[0]&f.nullBit != 0
 }
 
-// Warm brings rows into the cache, all at once, ahead of work that would wait for each in turn.
-// It skips negative slots, and its result means nothing.
-//
-//go:noinline
-func (s *Store) Warm(slots []int32) (sum byte) {
+// Warm brings rows into the cache, and skips negative slots.
+func (s *Store) Warm(slots []int32) {
+	var touches pages.Touches
 	if l := s.layout; len(l.pages) > 0 && l.stride > 0 {
 		for _, slot := range slots {
 			row := l.at(max(slot, 0), 0)
-			sum += row[0] + row[l.stride-1]
+			touches.Add(unsafe.Pointer(&row[0]))
+			touches.Add(unsafe.Pointer(&row[l.stride-1]))
 		}
 	}
-	return sum
+	touches.Flush()
 }
 
 // Write copies the rows of v from from on to one field of the given slots.
