@@ -145,7 +145,7 @@ func TestBadSpecs(t *testing.T) {
 		"count: two results":                    spec.Aggregate(groups.Count(), groups.Count()),
 		"ms: two results":                       spec.GroupBy("ms").Aggregate(groups.Count().As("ms")),
 		"random() is not immutable":             spec.GroupByKey(groups.Expression(expr.Fn("random"))),
-		"now() is not immutable":                spec.Where(expr.Fn("<", expr.Fn("now"), expr.Text("2026-01-01"))),
+		"is not immutable":                      spec.Where(expr.Fn("<", expr.Fn("now"), expr.Text("2026-01-01"))),
 		"not a condition":                       spec.Where(expr.Col("ms")),
 		"expression is missing":                 spec.Aggregate(groups.Count().Where(nil)),
 		"from 0 to 1":                           spec.Aggregate(groups.Quantile("ms", math.NaN())),

@@ -27,7 +27,7 @@ type Index struct {
 	last      []uint64 // the entries of the latest segment
 	count     int
 	slots     int
-	free      paged.Slice[int32]
+	free      paged.Slice[int32] // a stack of slots less count
 
 	hashes []uint64
 	fresh  []int32
@@ -169,8 +169,8 @@ func (x *Index) Insert(keys []*column.Vector, slots []int32) (fresh []int32) {
 }
 
 func (x *Index) allocate() int32 {
-	if x.count++; x.free.Len() > 0 {
-		return x.free.Pop()
+	if x.count++; x.count <= x.slots {
+		return *x.free.At(int32(x.slots - x.count))
 	}
 	x.slots++
 	x.store.Grow(x.slots)
@@ -213,6 +213,7 @@ func (x *Index) split(s *segment, entry uint64) {
 func (x *Index) Delete(slots []int32) {
 	for len(slots) > 0 {
 		some := slots[:x.store.Step(len(slots))]
+		x.free.Grow(x.slots - x.count + len(some))
 		x.keys.Reset()
 		for i, position := range x.positions {
 			x.store.Read(position, some, x.keys.Columns[i])
@@ -220,7 +221,7 @@ func (x *Index) Delete(slots []int32) {
 		x.hash(x.keys.Columns, len(some))
 		for i, slot := range some {
 			x.segmentOf(x.hashes[i]).remove(x.hashes[i], slot)
-			x.free.Push(slot)
+			*x.free.At(int32(x.slots - x.count + i)) = slot
 		}
 		x.store.Clear(some)
 		x.count, slots = x.count-len(some), slots[len(some):]
