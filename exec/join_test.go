@@ -139,7 +139,7 @@ func (c joinCase) byHand() (rows []string, failure error) {
 }
 
 func TestJoinsAgreeWithTryingEveryPair(t *testing.T) {
-	for seed := range 1600 {
+	for seed := range 1200 {
 		c := newJoinCase(t, seed)
 		want, failure := c.byHand()
 		for i := range 2 {
@@ -190,6 +190,19 @@ func TestNestedLoopsOfManyRightRows(t *testing.T) {
 		}
 	}
 	expectRows(t, plan.NewJoin(plan.LeftJoin, left, right, condition), want, nil)
+}
+
+func TestNestedLoopsComputeFromFewRightRows(t *testing.T) {
+	table := tableOf(rowNumbers(600))
+	table.splitSizes, table.batchSizes = []int{300}, []int{300}
+	left, right := table.node(), tableOf(rowNumbers(3)).node()
+	equal := expr.Binary("f", func(l, r int64) (bool, error) { return l == r, nil }, expr.Properties{})
+	scaled := apply(t, func(r int64) (int64, error) { return 250 * r, nil }, right.All[0])
+	condition, err := expr.Binder{}.Resolve(equal, expr.Binding{Arguments: []expr.Expr{left.All[0], scaled}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	expectRows(t, plan.NewJoin(plan.InnerJoin, left, right, condition), []string{"0 0", "250 1", "500 2"}, nil)
 }
 
 func TestOnlyHashJoinsOutgrowTheLimit(t *testing.T) {

@@ -79,6 +79,12 @@ func (p *pairer) nextPairs() (lefts, rights []int32, failure error) {
 	for ; int(row) < len(p.from) && room > 0; row, skip = row+1, 0 {
 		from := p.from[row] + skip
 		count := min(p.to[row]-from, room)
+		if count <= 1 && room > 1 {
+			// Whether a row has its one candidate is hard to predict.
+			lefts[n], rights[n] = row, from
+			n, room = n+int(count), room-1
+			continue
+		}
 		if n > 0 && count >= manyCandidates {
 			break
 		}

@@ -105,6 +105,9 @@ func (s *step) run(batch *column.Batch) error {
 			return err
 		}
 	}
+	if s.runOnce(call, batch.Len) {
+		return nil
+	}
 	if err := call.run(s.vector, s.arguments, batch.Len); err != nil {
 		failure := &EvaluationError{Call: call, Err: err}
 		if row, ok := errors.AsType[*RowError](err); ok {
@@ -113,6 +116,30 @@ func (s *step) run(batch *column.Batch) error {
 		return failure
 	}
 	return nil
+}
+
+// onceRows is the size of batch from which it pays to compute a call on constants only once.
+const onceRows = 256
+
+// runOnce fills the result with one value if every argument is constant, and reports whether it did.
+func (s *step) runOnce(call *Call, n int) bool {
+	if n < onceRows || call.function.Volatility == Volatile {
+		return false
+	}
+	for _, argument := range s.arguments {
+		if _, constant := argument.Constant(); !constant {
+			return false
+		}
+	}
+	values := make([]column.Value, len(call.arguments)) // those that the kernel absorbed are not read
+	for i, argument := range s.arguments {
+		values[i] = argument.Value(0)
+	}
+	value, err := call.Apply(values...)
+	if err == nil {
+		s.vector.Fill(value, n)
+	}
+	return err == nil
 }
 
 func allTrue(marks []bool, n int) []bool {
