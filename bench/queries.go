@@ -85,12 +85,14 @@ func (b *bench) query(ctx context.Context, r *report.Record, query workload.Quer
 }
 
 // check holds each engine's result to DuckDB's. It is also their warm-up.
-func (b *bench) check(ctx context.Context, query workload.Query, engines []engine.Engine) (err error) {
-	var reference result.Rows
+func (b *bench) check(ctx context.Context, query workload.Query, engines []engine.Engine) error {
+	var expected *result.Expectation
 	if b.duckdb != nil {
-		if reference, err = result.Collect(b.duckdb.Query(ctx, query.Reference())); err != nil {
+		reference, err := result.Collect(b.duckdb.Query(ctx, query.Reference()))
+		if err != nil {
 			return fmt.Errorf("%s: %w", b.duckdb.Name(), err)
 		}
+		expected = query.Shape.Expect(reference)
 	}
 	for _, e := range engines {
 		if _, python := e.(*engine.Python); !python && (b.duckdb == nil || e == b.duckdb) {
@@ -98,7 +100,7 @@ func (b *bench) check(ctx context.Context, query workload.Query, engines []engin
 		}
 		rows, err := e.Rows(ctx, query)
 		if err == nil && b.duckdb != nil {
-			err = query.Shape.Agree(reference, rows)
+			err = expected.Agree(rows)
 		}
 		if err != nil {
 			return fmt.Errorf("%s: %w", e.Name(), err)

@@ -28,7 +28,24 @@ type Shape struct {
 type Cut struct{ Limit, Offset int }
 
 // Agree reports the first way in which got is not a right result, given the reference's.
-func (s Shape) Agree(reference, got Rows) error {
+func (s Shape) Agree(reference, got Rows) error { return s.Expect(reference).Agree(got) }
+
+// Expectation is a reference to which several results of one query are held.
+type Expectation struct {
+	shape     Shape
+	reference Rows
+	keys      []uint64
+	digests   map[int]*digest // by the number of leading columns
+}
+
+// Expect prepares a reference.
+func (s Shape) Expect(reference Rows) *Expectation {
+	return &Expectation{s, reference, hashRows(reference, s.Keys), map[int]*digest{}}
+}
+
+// Agree is [Shape.Agree].
+func (e *Expectation) Agree(got Rows) error {
+	s, reference, keys := e.shape, e.reference, e.keys
 	from, to := 0, reference.Len
 	if s.Cut != nil {
 		from, to = min(s.Cut.Offset, to), min(s.Cut.Offset+s.Cut.Limit, to)
@@ -42,8 +59,10 @@ func (s Shape) Agree(reference, got Rows) error {
 	if got.Len != to-from {
 		return fmt.Errorf("%d rows, want %d", got.Len, to-from)
 	}
-	want, have := s.digest(reference, width), s.digest(got, width)
-	keys := hashRows(reference, s.Keys)
+	if e.digests[width] == nil {
+		e.digests[width] = s.digest(reference, width)
+	}
+	want, have := e.digests[width], s.digest(got, width)
 	for start, end := 0, 0; start < to; start = end {
 		for end = start + 1; end < len(keys) && keys[end] == keys[start]; end++ {
 		}
