@@ -7,5 +7,5 @@ if ! command -v initdb >/dev/null && ! ls /usr/lib/postgresql/*/bin/initdb >/dev
   echo "PostgreSQL is not installed, so the tests of adapters/postgres are skipped."
 fi
 for module in $(find . -name go.mod -exec dirname {} \; | sort); do
-  (cd "$module" && go test -tags duckdb_arrow "$@" ./...)
+  (cd "$module" && go test -tags duckdb_arrow,gms_pure_go "$@" ./...)
 done

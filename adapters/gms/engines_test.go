@@ -146,6 +146,8 @@ type query struct {
 	naming        string
 	table         string
 	limit, offset int
+	// nested puts the query in derived tables, which the engine analyzes more than once.
+	nested bool
 }
 
 func (q query) String() string {
@@ -164,6 +166,9 @@ func (q query) String() string {
 	if text += " order by " + strings.Join(ordered, ", "); q.limit > 0 {
 		text += fmt.Sprintf(" limit %d offset %d", q.limit, q.offset)
 	}
+	if q.nested {
+		return "select * from (select * from (" + text + ") inside) outside"
+	}
 	return text
 }
 
@@ -171,7 +176,7 @@ func (q query) String() string {
 // in any sequence, and a limit may take any of them.
 func (e *engines) compare(q query, got result) error {
 	whole := q
-	whole.limit = 0
+	whole.limit, whole.nested = 0, false
 	want, err := e.run(e.without, whole.String())
 	if err != nil {
 		return err

@@ -113,6 +113,7 @@ func (g generator) query() query {
 	}
 	if g.chance(40) {
 		q.limit, q.offset = 1+g.IntN(30), max(0, g.IntN(12)-6)
+		q.nested = q.naming == "alias" && g.chance(70)
 	}
 	return q
 }

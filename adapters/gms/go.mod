@@ -38,6 +38,7 @@ require (
 	google.golang.org/grpc v1.85.0 // indirect
 	google.golang.org/protobuf v1.36.12 // indirect
 	gopkg.in/src-d/go-errors.v1 v1.0.0 // indirect
+	pgregory.net/rapid v1.3.0 // indirect
 )
 
 // The adapter is built against the checkout that holds it.
