@@ -2,6 +2,7 @@ package proptest_test
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"maps"
 	"runtime"
@@ -15,13 +16,22 @@ import (
 // TestPlans is also the long run: it shares out the plans among the processors.
 func TestPlans(t *testing.T) {
 	t.Parallel()
+	ctx := t.Context()
+	if *duration > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, *duration)
+		defer cancel()
+	}
 	shares := min(runtime.GOMAXPROCS(0), *plans)
 	reports, failures := make([]proptest.PlanReport, shares), make([]error, shares)
 	var workers sync.WaitGroup
 	for i := range shares {
 		from, to := *plans*i/shares, *plans*(i+1)/shares
 		workers.Go(func() {
-			reports[i], failures[i] = proptest.CheckPlans(t.Context(), proptest.PlanOptions{Seed: *seed, First: *first + from, Plans: to - from})
+			reports[i], failures[i] = proptest.CheckPlans(ctx, proptest.PlanOptions{Seed: *seed, First: *first + from, Plans: to - from})
+			if failures[i] == context.DeadlineExceeded {
+				failures[i] = nil
+			}
 		})
 	}
 	workers.Wait()

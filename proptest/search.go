@@ -39,8 +39,15 @@ func search(ctx context.Context, seed uint64, number int, check func(c *choices,
 	if err == nil || ctx.Err() != nil {
 		return ctx.Err()
 	}
+	// Once the context has ended, a smaller case could fail for that reason alone.
+	smaller := func(c *choices) error {
+		if err := guarded(c, false); ctx.Err() == nil {
+			return err
+		}
+		return nil
+	}
 	if !errors.Is(err, errStuck) {
-		err = shrink(c, shrinkTries, err, func(c *choices) error { return guarded(c, false) })
+		err = shrink(c, shrinkTries, err, smaller)
 	}
 	return &CaseError{seed, number, err}
 }

@@ -45,7 +45,7 @@ func (f *planFailure) smallest(ctx context.Context, options *PlanOptions) *planF
 				continue
 			}
 			err := planCase{root, f.semantics, f.seed}.check(newInterpreter(ctx), options, nil)
-			if smaller, ok := errors.AsType[*planFailure](err); ok && sameStage(err, f) {
+			if smaller, ok := errors.AsType[*planFailure](err); ok && sameStage(err, f) && ctx.Err() == nil {
 				f = smaller
 				break
 			}
