@@ -75,3 +75,13 @@ func TestMergeKeyDoesNotOvertakeItsFilter(t *testing.T) {
 	small := plan.NewFilter(union, bind(t, expr.Fn("<", x, expr.Int(10))))
 	optimizesTo(t, &plan.Sort{Input: small, Keys: sortprops.Ascending(bind(t, expr.Fn("*", x, expr.Int(2))))}, 4, rules.RemoveSorts)
 }
+
+func TestDerivationThroughEqualFloats(t *testing.T) {
+	x, y := expr.NewColumn("x", expr.TypeOf[float64]()), expr.NewColumn("y", expr.TypeOf[float64]())
+	// Floats that are equal need not be identical, so the two stay apart, with a link between them.
+	half := bind(t, expr.Fn("/", x, expr.Int(2)))
+	facts := new(sortprops.Facts).WithOrdering(sortprops.Ascending(x)).WithEquality(half, y)
+	if steps := facts.Prove(sortprops.Ascending(y)).Derivation(); len(steps) != 3 {
+		t.Errorf("got the steps %q, want one for each of x, x / 2 and y", steps)
+	}
+}

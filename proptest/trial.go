@@ -61,7 +61,7 @@ func (t *trial) run(report *PlanReport) (err error) {
 	all := t.options.Rules
 	plainRuns, optimizedRuns := t.sometimes(25, t.chance.percent(20)), append(t.sometimes(100, false), t.sometimes(15, true)...)
 	partRuns, part, alone := t.sometimes(15, false), t.chance.below(100), t.chance.below(1<<20)
-	lacks := rules.Feature(t.chance.bits()&t.chance.bits()) % (2 * rules.InputOrder)
+	lacks := rules.Feature(t.chance.below(int(pick(t.chance, rules.InputOrder, rules.InputOrder, 2*rules.InputOrder))))
 	list := slices.DeleteFunc(slices.Clone(all), func(rules.Rule) bool { return t.chance.percent(35) })
 	if t.original, err = t.stored(t.root); err != nil {
 		return err
@@ -159,7 +159,7 @@ func (t *trial) rewritten(list []rules.Rule, runs []run) (_ plan.Node, fired []r
 	if err != nil {
 		return nil, nil, err
 	}
-	if err = cmp.Or(t.checked(result.Plan, runs), usesNone(result.Plan, t.lacks)); err != nil || t.chance.percent(5) {
+	if err = cmp.Or(t.checked(result.Plan, runs), usesNone(result.Plan, t.lacks)); err != nil || t.chance.percent(15) {
 		// Writing the explanation is part of the check: it must not panic.
 		if text := (plan.Explanation{Plan: result.Plan, Decisions: result.Decisions}).String(); err != nil {
 			return nil, nil, fmt.Errorf("%w\nthe rewritten plan:\n%s", err, text)

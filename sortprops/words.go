@@ -146,9 +146,9 @@ func (n *narrator) form(f *form, result Key) {
 		if n.held(a) || n.shapesOf(a) == 0 {
 			continue
 		}
-		if n.order(a, argument(f, i)); monotone {
+		if n.order(a, argument(f, i)); monotone && f.call != nil {
 			laws = append(laws, n.law(f, i))
-		} else if f.role() != expr.RoleCase {
+		} else if !monotone && f.role() != expr.RoleCase {
 			n.fix(a)
 			n.given = extended(n.given, argument(f, i))
 		}
