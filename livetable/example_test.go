@@ -24,7 +24,7 @@ func must[T any](value T, err error) T {
 }
 
 func fromJSON(schema *arrow.Schema, rows string) arrow.RecordBatch {
-	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows), array.WithUseNumber())
+	batch, _, err := array.RecordFromJSON(memory.DefaultAllocator, schema, strings.NewReader(rows))
 	return must(batch, err)
 }
 
