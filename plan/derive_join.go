@@ -36,7 +36,12 @@ func (j *Join) Derive(inputs []*sortprops.Facts) *sortprops.Facts {
 		return j.padded(j.Left, left).And(j.padded(j.Right, right))
 	}
 	once := j.Kind == SingleJoin || right.Unique(j.RightKeys...)
-	return matched(j.Left, left, once).And(j.padded(j.Right, right))
+	facts := matched(j.Left, left, once).And(j.padded(j.Right, right))
+	if once && len(j.Conditions) == 0 {
+		// Equal keys find the same one row, or none.
+		facts = facts.WithDependency(j.LeftKeys, Exprs(j.Columns()[len(j.Left.Columns()):]))
+	}
+	return facts
 }
 
 func (j *Join) deriveInner(left, right *sortprops.Facts) *sortprops.Facts {

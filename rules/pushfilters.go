@@ -5,6 +5,7 @@ import (
 
 	"github.com/sortless/sortless/expr"
 	"github.com/sortless/sortless/plan"
+	"github.com/sortless/sortless/sortprops"
 )
 
 // PushFilters is the rule push-filters.
@@ -52,6 +53,9 @@ func (c *Context) push(n plan.Node, conditions []expr.Expr) plan.Node {
 		}
 		return pushed
 	case *plan.Join:
+		if inner := c.withoutPadding(n, conditions); inner != nil {
+			return c.push(inner, conditions)
+		}
 		return c.pushIntoJoin(n, conditions)
 	}
 	if len(conditions) == 0 {
@@ -149,6 +153,23 @@ func mapped(exprs []expr.Expr, f func(expr.Expr) expr.Expr) []expr.Expr {
 		out[i] = f(e)
 	}
 	return out
+}
+
+// withoutPadding gives a left or right join as an inner join, under the same column identities, if
+// the conditions drop every padded row. Otherwise it gives nil.
+func (c *Context) withoutPadding(j *plan.Join, conditions []expr.Expr) plan.Node {
+	if len(conditions) == 0 || j.Kind != plan.LeftJoin && j.Kind != plan.RightJoin {
+		return nil
+	}
+	passing := new(sortprops.Facts).WithSemantics(c.options.Semantics).WithCondition(conditions...)
+	inner := *j
+	inner.Kind, inner.Padded = plan.InnerJoin, nil
+	columns := inner.Columns()
+	if !slices.ContainsFunc(columns, func(in *expr.Column) bool { return j.Output(in) != in && passing.Domain(j.Output(in)).NotNull }) {
+		return nil
+	}
+	c.note("no padded row passes %s, so the %s join is an inner join", list[expr.Expr](conditions), j.Kind)
+	return &plan.Project{Input: &inner, Outputs: j.Columns(), Exprs: plan.Exprs(columns)}
 }
 
 func (c *Context) pushIntoJoin(j *plan.Join, conditions []expr.Expr) plan.Node {
