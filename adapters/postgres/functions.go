@@ -84,12 +84,19 @@ func (q *query) builtin(name string, arguments []expr.Expr) (expr.Expr, error) {
 			return nil, err
 		}
 		return q.call(name, arguments[0], instant)
+	case matches("di|id", kinds) && !slices.ContainsFunc(arguments, isLiteral):
+		return nil, unknown("an infinite date absorbs the days that are added to it")
 	case shared[name] != "" && matches(shared[name], kinds):
 		return q.call(name, arguments...)
 	case matches("[ni][ic]|[ic]n|ci|n", kinds) && kinds != "ii":
 		return q.numeric(name, arguments)
 	}
 	return nil, unknown(fmt.Sprintf("nothing is known of %s on these types", name))
+}
+
+func isLiteral(e expr.Expr) bool {
+	_, ok := e.(*expr.Literal)
+	return ok
 }
 
 func (q *query) compare(name string, arguments []expr.Expr) (expr.Expr, error) {
@@ -211,10 +218,10 @@ func (q *query) call(name string, arguments ...expr.Expr) (expr.Expr, error) {
 const errSpelling = unknown("a time or interval is not spelled in ISO form, so its meaning may depend on the server's settings")
 
 // isPlainTime reports whether a quoted constant is a date, time or interval that every DateStyle
-// and IntervalStyle reads alike.
+// and IntervalStyle reads alike. 24:00 is not: as a date, the server keeps the day that is written.
 func isPlainTime(e expr.Expr) bool {
 	const part = `\d{1,6} (microsecond|millisecond|second|minute|hour|day|week|month|year)s?`
-	return matches(`\d{4}-\d\d-\d\d([ T]\d\d:\d\d(:[0-5]\d(\.\d{1,6})?)?(Z|[+-]\d\d(:\d\d)?)?)?|-?`+part+`|`+part+`( `+part+`)+`,
+	return matches(`\d{4}-\d\d-\d\d([ T]([01]\d|2[0-3]):\d\d(:[0-5]\d(\.\d{1,6})?)?(Z|[+-]\d\d(:\d\d)?)?)?|-?`+part+`|`+part+`( `+part+`)+`,
 		e.(*expr.Literal).Value().Text())
 }
 
