@@ -111,6 +111,9 @@ func (t *Table) define(schema *arrow.Schema, key []string) error {
 		if len(schema.FieldIndices(f.Name)) > 1 {
 			return columnError(f.Name, ErrSchema, "two columns have this name")
 		}
+		if column.KindOf(f.Type) == column.Opaque && !copyable(f.Type) {
+			return columnError(f.Name, ErrSchema, "a table cannot keep its own copy of %s: use no union, and no dictionary or view inside it", f.Type)
+		}
 		fields[i].Type, fields[i].Nullable = column.WithoutDictionaries(f.Type), f.Nullable || !slices.Contains(key, f.Name)
 	}
 	for _, name := range key {
@@ -129,6 +132,20 @@ func (t *Table) define(schema *arrow.Schema, key []string) error {
 	t.schema = arrow.NewSchema(fields, &metadata)
 	t.columns = expr.ColumnsOf(t.schema)
 	return nil
+}
+
+// copyable reports whether Arrow copies opaque values of a type whole. It shares the buffers of
+// dictionaries and views with the original, and cannot copy unions.
+func copyable(t arrow.DataType) bool {
+	switch t := t.(type) {
+	case arrow.ExtensionType:
+		return copyable(t.StorageType())
+	case *arrow.DictionaryType, arrow.BinaryViewDataType, arrow.UnionType:
+		return false
+	case arrow.NestedType:
+		return !slices.ContainsFunc(t.Fields(), func(f arrow.Field) bool { return !copyable(f.Type) })
+	}
+	return true
 }
 
 func (t *Table) types() []arrow.DataType {

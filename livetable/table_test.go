@@ -49,6 +49,20 @@ func TestBadTables(t *testing.T) {
 	}
 }
 
+func TestTypesThatWouldShareTheCallersMemoryAreRefused(t *testing.T) {
+	inStruct := func(t arrow.DataType) arrow.DataType { return arrow.StructOf(arrow.Field{Name: "a", Type: t}) }
+	for _, typ := range []arrow.DataType{
+		inStruct(arrow.BinaryTypes.StringView),
+		arrow.ListOf(inStruct(&arrow.DictionaryType{IndexType: arrow.PrimitiveTypes.Int8, ValueType: arrow.BinaryTypes.String})),
+		arrow.DenseUnionOf([]arrow.Field{{Name: "a", Type: float64Type}}, []arrow.UnionTypeCode{0}),
+	} {
+		if _, err := livetable.New(idAnd(typ), []string{"id"}); !errors.Is(err, livetable.ErrSchema) {
+			t.Errorf("%s: %v", typ, err)
+		}
+	}
+	must(livetable.New(idAnd(inStruct(arrow.BinaryTypes.String)), []string{"id"}))
+}
+
 func TestARefusedBatchChangesNothing(t *testing.T) {
 	table := must(livetable.New(hosts, []string{"host"}))
 	inverse := expr.Fn("/", expr.Float(1), expr.Col("ms"))
