@@ -35,3 +35,29 @@ func TestRewriteForPostgres(t *testing.T) {
 		t.Errorf("status %d\n%s%s", status, &out, &complaints)
 	}
 }
+
+func TestRewriteForSubstrait(t *testing.T) {
+	const saved = "../../adapters/substrait/testdata/hour.pb"
+	rewrite := func(stdin string, arguments ...string) (status int, plan, words string) {
+		var out, complaints strings.Builder
+		status = run(t.Context(), append([]string{"rewrite"}, arguments...), strings.NewReader(stdin), &out, &complaints)
+		return status, out.String(), complaints.String()
+	}
+	status, plan, words := rewrite("", "--substrait", saved, "--order", "t=ts")
+	if status != succeeded || !strings.Contains(words, "removed the sort") {
+		t.Fatalf("status %d: %s", status, words)
+	}
+	if status, again, words := rewrite(plan, "--substrait", "-"); status != succeeded || again != plan || words != "" {
+		t.Errorf("a plan without a sort: status %d: %s", status, words)
+	}
+	for _, text := range []string{"", `{"relations": []}`, plan[:len(plan)/2]} {
+		if status, out, words := rewrite(text, "--substrait", "-"); status != failed || out != "" || !strings.Contains(words, "Substrait plan") {
+			t.Errorf("%q: status %d: %s", text, status, words)
+		}
+	}
+	for _, arguments := range [][]string{{saved}, {"--substrait", "--postgres=x", saved}, {"--substrait", "--always", saved}} {
+		if status, _, words := rewrite("", arguments...); status != misused {
+			t.Errorf("%v: status %d: %s", arguments, status, words)
+		}
+	}
+}
