@@ -14,9 +14,6 @@ import (
 
 const queriesPerDatabase = 50
 
-// settings make DuckDB follow PostgreSQL where it can.
-const settings = `SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc'`
-
 // tally counts queries by their outcome.
 type tally struct {
 	// agreed had the same result, and empty counts those of them without rows.
@@ -54,7 +51,7 @@ func newChecker(ctx context.Context, options ...sortless.Option) (*checker, erro
 	}
 	c := &checker{duckdb: db, options: options}
 	if c.directory, err = os.MkdirTemp("", "sortless-crosscheck-"); err == nil {
-		err = db.Exec(ctx, settings)
+		err = db.Exec(ctx, randomsql.Prelude)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.close())

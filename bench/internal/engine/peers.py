@@ -67,7 +67,7 @@ class Polars:
         return self.queries[name](self.tables["ticks"].lazy()).collect(engine=mode)
 
     def to_arrow(self, result):
-        return result.to_arrow()
+        return result.to_arrow(compat_level=self.pl.CompatLevel.oldest())
 
 
 class DataFusion:
@@ -136,7 +136,7 @@ class Server:
                     break
         table = self.peer.to_arrow(kept)
         with pa.ipc.new_stream(path, table.schema) as writer:
-            writer.write_table(table)
+            writer.write_table(table, max_chunksize=1 << 16)
         return {}
 
     def time(self, name, sql):

@@ -73,6 +73,12 @@ type form struct {
 	holes []kind
 }
 
+// Prelude makes DuckDB follow PostgreSQL where it can. Its greatest and least of intervals go field
+// by field, against its own comparisons, so macros stand in for them.
+const Prelude = `SET integer_division = true; SET default_null_order = 'nulls_last_on_asc_first_on_desc';
+CREATE MACRO longer(a, b) AS CASE WHEN b IS NULL OR a >= b THEN a ELSE b END;
+CREATE MACRO shorter(a, b) AS CASE WHEN b IS NULL OR a <= b THEN a ELSE b END`
+
 var hole = regexp.MustCompile(`\$[a-z]+|@`)
 
 // parseForms reads a form from each line. The second result has those with a T.
@@ -89,7 +95,11 @@ func parseForms(table string) (specific, generic []form) {
 	for line := range strings.Lines(table) {
 		if variable.MatchString(line) {
 			for _, k := range valueKinds {
-				generic = append(generic, parse(variable.ReplaceAllString(line, string(k))))
+				typed := variable.ReplaceAllString(line, string(k))
+				if k == "interval" {
+					typed = strings.NewReplacer("greatest", "{greatest;longer}", "least", "{least;shorter}").Replace(typed)
+				}
+				generic = append(generic, parse(typed))
 			}
 		} else if strings.TrimSpace(line) != "" {
 			specific = append(specific, parse(line))
@@ -179,7 +189,7 @@ float abs($float)
 float floor($float)
 float ceil($float)
 float trunc($float)
-float {round($float);CASE WHEN abs(@) < 1e15 THEN round_even(@, 0) ELSE @ END}
+float {round($float);CASE WHEN abs(@) < 4503599627370496 THEN round_even(@, 0) ELSE @ END}
 float sqrt(abs($float))
 float CAST($int AS double)
 float CAST($wide AS double)
