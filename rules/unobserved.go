@@ -31,7 +31,12 @@ func whereUnobserved(rewrite func(*Context, plan.Node) plan.Node) func(*Context,
 		if !observed {
 			n = rewrite(c, n)
 		}
-		return plan.MapInputs(n, func(i int, input plan.Node) plan.Node { return descend(c, input, observes(n, i, observed)) })
+		return plan.MapInputs(n, func(i int, input plan.Node) plan.Node {
+			if below := withoutEnforcer(input); below != input && takesRowsAsTheyCome(n) {
+				return on(input, descend(c, below, true))
+			}
+			return descend(c, input, observes(n, i, observed))
+		})
 	}
 	return func(c *Context, root plan.Node) plan.Node { return descend(c, root, true) }
 }
@@ -51,6 +56,18 @@ func observes(n plan.Node, input int, observed bool) bool {
 		return len(n.Runs)+len(n.Within) > 0 || dependsOnOrder(n.Calls)
 	}
 	return true
+}
+
+// takesRowsAsTheyCome reports whether n sees the sequence of each group's rows, and names none. Its
+// enforcer only gathers the groups, so a subquery's ORDER BY decides.
+func takesRowsAsTheyCome(n plan.Node) bool {
+	switch n := n.(type) {
+	case *plan.DistinctOn:
+		return len(n.Within) == 0
+	case *plan.Window:
+		return len(n.Order) == 0 && windowDependsOnOrder(n)
+	}
+	return false
 }
 
 func dependsOnOrder(calls []groups.Call) bool {
