@@ -1,6 +1,8 @@
 package sql
 
 import (
+	"math"
+
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/sqlc-dev/oliphant/ast"
 
@@ -113,6 +115,10 @@ func (b *binder) rangeOperands(key expr.Expr, distance *ast.Node) (_, _ expr.Exp
 	zero := b.constantValue(distance, name, expr.Text("0"), t)
 	if value.IsNull() || value.IsNaN() || column.Compare(value, zero) < 0 {
 		panic(b.invalid(at, "%s must not be negative or null", name))
+	}
+	if arrow.IsFloating(t.ID()) && math.IsInf(value.Float(), 1) {
+		// An infinite key less an infinite distance is NaN, which is no limit.
+		panic(b.invalid(at, "%s must be finite; write UNBOUNDED instead", name))
 	}
 	if arrow.IsInteger(key.Type().ID()) && arrow.IsInteger(t.ID()) {
 		var wide arrow.DataType = arrow.PrimitiveTypes.Int64
