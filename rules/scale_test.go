@@ -26,3 +26,13 @@ func BenchmarkOptimize(b *testing.B) {
 		})
 	}
 }
+
+func TestAChainOfCasesIsPlanned(t *testing.T) {
+	query := "SELECT x FROM t"
+	for i := range 24 {
+		query = fmt.Sprintf("SELECT CASE WHEN x < %d THEN x ELSE x + 1 END x FROM (%s) s", i, query)
+	}
+	if _, err := rules.Optimize(bind(t, query+" ORDER BY x, -x"), rules.Options{Rules: rules.Default(), Validate: true}); err != nil {
+		t.Fatal(err)
+	}
+}

@@ -12,9 +12,18 @@ type piece struct {
 	domain expr.Domain
 }
 
+// mostNestedCases bounds the derivations of CASEs below one CASE. Each branch derives its inputs
+// anew, so a chain of them costs exponential time.
+const mostNestedCases = 128
+
 // caseShapes proves a CASE whose branches are taken one after another, each in order by itself,
 // with ranges that do not overlap.
 func (w *walk) caseShapes(f *form) shapes {
+	if w.cases++; w.cases == 1 {
+		defer func() { w.cases = 0 }()
+	} else if w.cases > mostNestedCases {
+		return 0
+	}
 	defer w.restore(w.save())
 	var pieces []piece
 	addPiece := func(result *term) {

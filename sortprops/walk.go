@@ -15,6 +15,7 @@ const budget = 4_000_000
 type walk struct {
 	*graph
 	budget int
+	cases  int // derived since the outermost CASE began
 	// step names the present set of fixed terms; answers are cached under it.
 	step, steps int
 	headsStep   int
