@@ -86,7 +86,8 @@ func (g *graph) narrowArguments(f *form, result expr.Domain) {
 		return
 	}
 	nulls := g.properties(f).Nulls
-	if result.NotNull && nulls.Has(expr.NullInNullOut) {
+	// A guarded argument may have no value in some rows, so its domain says nothing of them.
+	if result.NotNull && nulls.Has(expr.NullInNullOut) && f.call.Overload().Guard == nil {
 		for _, a := range f.args {
 			g.narrow(a, notNull)
 		}
