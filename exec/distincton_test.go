@@ -35,7 +35,7 @@ func TestDroppingLaterRowsEarlyChangesNothing(t *testing.T) {
 		}
 		first := &plan.DistinctOn{Input: input, Keys: plan.Exprs(input.Columns()[:1])}
 		want, _ := collect(t, first, Options{Observe: func(plan.Node, *column.Batch) error { return nil }})
-		for _, options := range []Options{{}, {Threads: 1 + seed%4, BatchSize: seed / 4 % 4, eager: true}} {
+		for _, options := range []Options{{}, {Threads: 1 + seed%4, BatchSize: seed / 4 % 4, Eager: true}} {
 			got, err := collect(t, first, options)
 			if compareRows(t, got, err, want, nil); t.Failed() || len(want) != keys {
 				t.Fatalf("seed %d: %d rows for %d keys", seed, len(want), keys)

@@ -106,7 +106,7 @@ func eachSetting(t *testing.T, f func(Options)) {
 	t.Helper()
 	for threads := 1; threads <= 4; threads++ {
 		for _, size := range []int{1, 2, 3, 0} {
-			if f(Options{Threads: threads, BatchSize: size, eager: true}); t.Failed() {
+			if f(Options{Threads: threads, BatchSize: size, Eager: true}); t.Failed() {
 				t.Fatalf("with %d threads and a batch size of %d", threads, size)
 			}
 		}

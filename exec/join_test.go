@@ -143,7 +143,7 @@ func TestJoinsAgreeWithTryingEveryPair(t *testing.T) {
 		c := newJoinCase(t, seed)
 		want, failure := c.byHand()
 		for i := range 2 {
-			options := Options{Threads: 1 + (seed/8+i)%4, BatchSize: (seed/32 + 2*i) % 4, eager: true}
+			options := Options{Threads: 1 + (seed/8+i)%4, BatchSize: (seed/32 + 2*i) % 4, Eager: true}
 			got, err := collect(t, c.Join, options)
 			if c.Kind.PadsLeft() {
 				slices.Sort(got)

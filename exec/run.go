@@ -46,8 +46,6 @@ type Options struct {
 	// Eager treats small inputs as large, so that tests reach the parallel paths with a few rows: it
 	// starts workers at once, and makes tables and splits tiny.
 	Eager bool
-
-	eager bool
 }
 
 // query is what the operators of one run share.
@@ -100,7 +98,6 @@ func newQuery(o Options) (*query, error) {
 	case o.MemoryLimit < 0:
 		return nil, fmt.Errorf("the memory limit %d is negative", o.MemoryLimit)
 	}
-	o.eager = o.eager || o.Eager
 	q := &query{Options: o, passWhole: o.BatchSize == 0}
 	q.BatchSize, q.Threads = cmp.Or(o.BatchSize, defaultBatchSize), cmp.Or(o.Threads, runtime.GOMAXPROCS(0))
 	if o.Allocator == nil {
@@ -114,7 +111,7 @@ func newQuery(o Options) (*query, error) {
 
 // large gives a number of rows from which a large input is treated differently.
 func (q *query) large(rows int) int {
-	if q.eager {
+	if q.Eager {
 		return 5
 	}
 	return rows

@@ -89,7 +89,7 @@ func newSequence[T any](op *operator, k keeper[T], build func(scope *operator) (
 func (s *sequence[T]) next() (none T, err error) {
 	s.takeBack()
 	if !s.hired && !s.alone && s.op.Threads > 1 {
-		if s.spent > worthHelp || s.op.eager && s.reading {
+		if s.spent > worthHelp || s.op.Eager && s.reading {
 			s.hire()
 		} else {
 			defer func(began time.Time) { s.spent += time.Since(began) }(time.Now())

@@ -95,7 +95,7 @@ func (c sortCase) sorted(from, to int) *column.Batch {
 // expectUnderSomeSetting is expectRows under the few settings that a seed picks, the defaults among them.
 func expectUnderSomeSetting(t *testing.T, seed int, node plan.Node, want []string) {
 	t.Helper()
-	for _, options := range []Options{{Threads: 1 + seed%4, BatchSize: seed / 4 % 4, eager: true}, {Threads: 1 + seed%3}} {
+	for _, options := range []Options{{Threads: 1 + seed%4, BatchSize: seed / 4 % 4, Eager: true}, {Threads: 1 + seed%3}} {
 		got, err := collect(t, node, options)
 		if compareRows(t, got, err, want, nil); t.Failed() {
 			t.Fatalf("seed %d, %+v: %s over %s", seed, options, node.Detail(), node.Inputs()[0].Detail())
@@ -249,7 +249,7 @@ func TestOrderingDrawsOnTheMemoryAccount(t *testing.T) {
 func TestOrderingStopsWhenCancelledOrAbandoned(t *testing.T) {
 	for _, node := range orderers(tableOf(rowNumbers(1000))) {
 		for threads := 1; threads <= 4; threads++ {
-			options := Options{Threads: threads, BatchSize: 3, eager: true}
+			options := Options{Threads: threads, BatchSize: 3, Eager: true}
 			withReader(t.Context(), t, node, options, func(reader array.RecordReader) { reader.Next() })
 			ctx, cancel := context.WithCancel(t.Context())
 			withReader(ctx, t, node, options, func(reader array.RecordReader) {

@@ -22,7 +22,7 @@ const (
 // runRows is the size of the runs in a sort of so many rows. It grows as their number does, so that a
 // split takes some hundred rows from each.
 func (q *query) runRows(total int) int {
-	if q.eager {
+	if q.Eager {
 		return 16
 	}
 	return max(leastRunRows, 20*int(math.Sqrt(float64(total))))

@@ -162,7 +162,7 @@ func (op *operator) drain(in stream, newSink func(worker int) (sink, error)) err
 				}
 			}
 			for err = rows.open(split); err == nil && !c.gaveUp(split); {
-				if alone && (op.eager || time.Since(began) > worthHelp) {
+				if alone && (op.Eager || time.Since(began) > worthHelp) {
 					alone = false
 					c.hire(op.Threads, work)
 				}
