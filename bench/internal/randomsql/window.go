@@ -67,7 +67,7 @@ func (g *generator) shuffled(fields []field) []field {
 }
 
 // distances has the kind of a RANGE frame's offsets, for the kinds of key that take one. None is
-// zero, at which DuckDB leaves out the current row's peers.
+// zero, at which DuckDB can leave out the current row's peers.
 var distances = map[kind]kind{"int": "positive", "float": "positive", "decimal": "step", "date": "stride", "timestamp": "stride"}
 
 func (g *generator) peerFrame(order []sortKey) string {
