@@ -2,6 +2,7 @@ package column
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/apache/arrow-go/v18/arrow"
 	"github.com/apache/arrow-go/v18/arrow/array"
@@ -182,14 +183,32 @@ func widenIndices[T Unsigned](out []int32, in []T) {
 func (v *Vector) appendOpaque(source arrow.Array, from, to int) {
 	slice := array.NewSlice(source, int64(from), int64(to))
 	defer slice.Release()
-	copied, err := array.Concatenate([]arrow.Array{slice}, memory.NewGoAllocator())
-	if err != nil {
-		// Arrow cannot copy this type, so the cells keep the original alive instead.
-		slice.Retain()
-		copied = slice
+	// Concatenating drops the rows outside the slice, but still shares dictionaries and the bytes of views.
+	if compact, err := array.Concatenate([]arrow.Array{slice}, memory.NewGoAllocator()); err == nil {
+		defer compact.Release()
+		slice = compact
 	}
+	copied := array.MakeFromData(heapCopy(slice.Data()))
 	for row := range to - from {
 		v.cells = append(v.cells, cell{copied, row})
 	}
 	v.added(to - from)
+}
+
+func heapCopy(data arrow.ArrayData) *array.Data {
+	buffers := make([]*memory.Buffer, len(data.Buffers()))
+	for i, b := range data.Buffers() {
+		if b != nil {
+			buffers[i] = memory.NewBufferBytes(slices.Clone(b.Bytes()))
+		}
+	}
+	var children []arrow.ArrayData
+	for _, child := range data.Children() {
+		children = append(children, heapCopy(child))
+	}
+	copied := array.NewData(data.DataType(), data.Len(), buffers, children, data.NullN(), data.Offset())
+	if dictionary, _ := data.Dictionary().(*array.Data); dictionary != nil {
+		copied.SetDictionary(heapCopy(dictionary))
+	}
+	return copied
 }
