@@ -11,7 +11,7 @@ import (
 	"github.com/sortless/sortless/groups"
 )
 
-// Counts says what a change did, as if its rows had come one at a time.
+// Counts says what a change did, as if its rows had come one at a time and the window had moved last.
 type Counts struct {
 	// Inserted and Updated count the rows of an upsert whose key was new, and those whose key was not.
 	Inserted, Updated int
@@ -89,7 +89,7 @@ func (t *Table) Upsert(batch arrow.RecordBatch) (counts Counts, err error) {
 		}
 	}
 	t.eachChunk(n, func() { t.upsertChunk(&counts) })
-	counts.Expired += t.expire()
+	counts.Expired += t.dropLate() + t.expire()
 	return counts, nil
 }
 
@@ -174,17 +174,25 @@ func (t *Table) upsertChunk(counts *Counts) {
 		t.store.Write(position, t.arriving, rows.Columns[position], 0)
 	}
 	t.publish(groups.Delta{Retracted: retracted, Inserted: groups.Rows{Batch: rows, IDs: t.arriving}})
-	t.index.Delete(t.late)
 	counts.Inserted += inserted
 	counts.Updated += t.incoming.Len - inserted
-	counts.Expired += len(t.late)
+}
+
+// dropLate frees the keys whose last row came too late. It waits for the end of an upsert, so that
+// a key which comes again in a later chunk counts as updated.
+func (t *Table) dropLate() int {
+	slices.Sort(t.late)
+	late := slices.DeleteFunc(slices.Compact(t.late), t.present.has)
+	t.index.Delete(late)
+	t.late = late[:0]
+	return len(late)
 }
 
 // choose sorts out the last row of each key. It sets rows and arriving to the positions and slots
-// of those that stay, late to the slots of those that the window has passed, and leaving to the
-// slots that held a row.
+// of those that stay and leaving to the slots that held a row, and adds to late the slots of those
+// that the window has passed.
 func (t *Table) choose() {
-	rows, arriving, leaving, late := t.rows[:0], t.arriving[:0], t.leaving[:0], t.late[:0]
+	rows, arriving, leaving, late := t.rows[:0], t.arriving[:0], t.leaving[:0], t.late
 	for row, slot := range slices.Backward(t.slots) {
 		if t.seen.has(slot) {
 			continue

@@ -101,6 +101,11 @@ func (m *liveMachine) compareKeys(a, b []column.Value) int {
 }
 
 func (m *liveMachine) drawRows(t *rapid.T, width int) liveRows {
+	// Now and then a change is large enough for the table's bulk path and several of its chunks.
+	least := 0
+	if rapid.IntRange(0, 199).Draw(t, "bulk") == 137 {
+		least = 600
+	}
 	return rapid.SliceOfN(rapid.Custom(func(t *rapid.T) []column.Value {
 		row := []column.Value{drawLiveValue(t, m.fields[liveID].Type), drawLiveValue(t, m.fields[livePart].Type)}
 		if len(m.rows) > 0 && rapid.IntRange(0, 2).Draw(t, "known") == 0 {
@@ -113,7 +118,7 @@ func (m *liveMachine) drawRows(t *rapid.T, width int) liveRows {
 			row[liveTime] = column.IntValue(max(m.now, -20) + rapid.Int64Range(-liveSpan-2, 30).Draw(t, "ts"))
 		}
 		return row[:width]
-	}), 0, 30).Draw(t, "rows")
+	}), least, least+30).Draw(t, "rows")
 }
 
 // change applies rows, or at times checks that they change nothing once one has a null key.
