@@ -56,10 +56,14 @@ func (w *walk) shapesOf(t *term) shapes {
 	}
 	// A cycle of equalities that comes back to t sees only that it is a known key.
 	s := w.headShapes(t)
-	t.shapeStep, t.shapes = w.step, s
+	if t.deriving {
+		return s
+	}
+	t.deriving = true
 	for _, f := range t.forms {
 		s |= w.formShapes(f)
 	}
+	t.deriving = false
 	if d := w.domain(t); d.NotNull {
 		s = s.anyNulls()
 	} else if d.NotNaN && d.AtLeast(d.Max) && !d.Max.IsNull() {

@@ -38,6 +38,7 @@ type walkState struct {
 	hold      hold
 	holdStep  int
 	shapes    shapes
+	deriving  bool // its shapes are being derived, under this step or an earlier one
 	shapeStep int
 	head      shapes // as the next key of a known ordering
 	headRound int
